@@ -1,0 +1,1 @@
+"""Value types, geometry, parameters and errors that every stage shares."""

@@ -1,0 +1,43 @@
+"""What perception found in one frame: all that reasoning needs, and no picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntFlag
+
+import numpy as np
+
+from qqstr_ros.scene.camera import Camera
+
+APPEARANCE_SIZE = 32
+
+
+class Flag(IntFlag):
+    """What perception knows of a detection beyond its label."""
+
+    HAND = 1  # a hand or gripper: it holds things and is never contained
+    TARGET = 2  # the user asked for it: it is tracked at once and forgotten last
+    CONTAINER = 4  # the settings name its class as a container
+
+
+@dataclass(slots=True)
+class Detections:
+    """One frame's boxes. All else is optional evidence, which the reasoner uses when it is there."""
+
+    boxes: np.ndarray  # (n, 4) x, y, w, h of the visible part, in pixels
+    scores: np.ndarray | None = None  # (n,) 0 to 1
+    labels: Sequence[str] | None = None
+    flags: np.ndarray | None = None  # (n,) uint8 of Flag
+    # (n, APPEARANCE_SIZE) float32. Two views of one object lie within 0.3 of each other, unlike objects beyond 0.6.
+    appearance: np.ndarray | None = None
+    centers: np.ndarray | None = None  # (n, 3) amodal centre in this frame's optical frame, metres; NaN if unknown
+    extents: np.ndarray | None = None  # (n, 3) size along the optical axes, metres; NaN if unknown
+
+    camera: Camera | None = None
+    depth: np.ndarray | None = None  # a coarse float32 map of the whole picture, metres; 0 where unknown
+    support: np.ndarray | None = None  # (4,) table or floor, optical frame: support @ (x, y, z, 1) is the height
+    gravity: np.ndarray | None = None  # (3,) unit vector that points down, optical frame
+    pose: np.ndarray | None = None  # (4, 4) from the optical frame to the fixed frame
+    motion: np.ndarray | None = None  # (3, 3) homography from the last frame's pixels to this one's, if no pose
+
+    def __len__(self) -> int:
+        return len(self.boxes)

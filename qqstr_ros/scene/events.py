@@ -1,0 +1,34 @@
+"""Things that happened, each with a sentence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    ENTERED = "entered"
+    LEFT = "left"
+    HIDDEN = "hidden"
+    REAPPEARED = "reappeared"
+    CORRECTED = "corrected"  # an earlier belief is withdrawn
+    MISSING = "missing"
+    VIOLATION = "violation"
+
+
+class Expectation(StrEnum):
+    OBJECT_PERMANENCE = "object_permanence"
+    GRAVITY_SUPPORT = "gravity_support"
+    COLLISION = "collision"
+    SHAPE_CONSTANCY = "shape_constancy"
+    CONTINUITY = "continuity"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    frame: int
+    time: float  # seconds
+    kind: Kind
+    id: int
+    parent: int | None
+    confidence: float
+    explanation: str
+    expectation: Expectation | None = None  # violations only

@@ -1,0 +1,13 @@
+"""Every setting, declared once. ROS parameters, config/*.yaml and --config all come from here."""
+
+from pydantic import Field
+
+from qqstr_ros.scene.parameters.group import Group
+from qqstr_ros.scene.parameters.reasoning import SraParameters, SrrParameters
+
+
+class Parameters(Group):
+    """One group for each node, under the node's name."""
+
+    srr: SrrParameters = Field(default_factory=SrrParameters)
+    sra: SraParameters = Field(default_factory=SraParameters)

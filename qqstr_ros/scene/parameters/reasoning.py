@@ -1,0 +1,19 @@
+"""Parameters of the srr and sra stages."""
+
+from pydantic import Field
+
+from qqstr_ros.scene.parameters.group import Group
+
+
+class SrrParameters(Group):
+    beam: int = Field(
+        default=16, ge=1, le=64, description="Hypotheses kept for each hidden object (K). More cost time."
+    )
+    capacity: int = Field(
+        default=2000, ge=8, le=20000, description="Objects remembered at once. Past it, the least useful go first."
+    )
+    weights: str = Field(default="", description="Folder of trained weights; empty for the shipped ones.")
+
+
+class SraParameters(Group):
+    weights: str = Field(default="", description="Folder of trained weights; empty for the shipped ones.")

@@ -1,0 +1,1 @@
+"""Spatial relation analyst: from relation graphs to tracks and events."""

@@ -1,0 +1,1 @@
+"""Spatial relation reasoner: from detections to relation graphs."""
