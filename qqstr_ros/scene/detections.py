@@ -31,9 +31,11 @@ class Detections:
     appearance: np.ndarray | None = None
     centers: np.ndarray | None = None  # (n, 3) amodal centre in this frame's optical frame, metres; NaN if unknown
     extents: np.ndarray | None = None  # (n, 3) size along the optical axes, metres; NaN if unknown
+    patches: np.ndarray | None = None  # (n,) of scene.patches.PATCH, from detectors that find outlines
 
     camera: Camera | None = None
     depth: np.ndarray | None = None  # a coarse float32 map of the whole picture, metres; 0 where unknown
+    backdrop: np.ndarray | None = None  # without depth, a coarse bool map: true where the empty scene is in view
     support: np.ndarray | None = None  # (4,) table or floor, optical frame: support @ (x, y, z, 1) is the height
     gravity: np.ndarray | None = None  # (3,) unit vector that points down, optical frame
     pose: np.ndarray | None = None  # (4, 4) from the optical frame to the fixed frame

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from qqstr_ros.scene.parameters.group import Group
 from qqstr_ros.scene.parameters.reasoning import SraParameters, SrrParameters
+from qqstr_ros.scene.parameters.voe import VoeParameters
 
 
 class Parameters(Group):
@@ -11,3 +12,4 @@ class Parameters(Group):
 
     srr: SrrParameters = Field(default_factory=SrrParameters)
     sra: SraParameters = Field(default_factory=SraParameters)
+    voe: VoeParameters = Field(default_factory=VoeParameters)

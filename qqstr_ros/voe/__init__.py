@@ -1,0 +1,1 @@
+"""Violations of expectation: from tracks to roles and explained alarms."""
