@@ -1,0 +1,1 @@
+"""From bodies to what a camera sees of them: pictures, or only their boxes."""
