@@ -1,4 +1,4 @@
-"""The decorator for numba kernels."""
+"""The decorators for numba kernels."""
 
 import hashlib
 import inspect
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 # One element of a structured array. Kernels read and write its fields as attributes.
@@ -32,3 +33,8 @@ def kernel(function: _Function) -> _Function:
         return cast(_Function, numba.njit(cache=True, error_model="numpy", nogil=True)(function))
     finally:
         numba.config.CACHE_DIR = default
+
+
+def piece(function: _Function) -> _Function:
+    """A part of a kernel: compiled into its callers. It may allocate nothing, and so counts no references."""
+    return cast(_Function, register_jitable(error_model="numpy", _nrt=False)(function))

@@ -1,0 +1,1 @@
+"""Fitting the learned parts. Needs the train extra."""
