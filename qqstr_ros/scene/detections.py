@@ -28,6 +28,7 @@ class Detections:
     labels: Sequence[str] | None = None
     flags: np.ndarray | None = None  # (n,) uint8 of Flag
     # (n, APPEARANCE_SIZE) float32. Two views of one object lie within 0.3 of each other, unlike objects beyond 0.6.
+    # A row of NaN is unknown.
     appearance: np.ndarray | None = None
     centers: np.ndarray | None = None  # (n, 3) amodal centre in this frame's optical frame, metres; NaN if unknown
     extents: np.ndarray | None = None  # (n, 3) size along the optical axes, metres; NaN if unknown

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from qqstr_ros.scene.parameters.group import Group
+from qqstr_ros.scene.parameters.perception import DetectorParameters, PoseParameters
 from qqstr_ros.scene.parameters.reasoning import SraParameters, SrrParameters
 from qqstr_ros.scene.parameters.voe import VoeParameters
 
@@ -10,6 +11,8 @@ from qqstr_ros.scene.parameters.voe import VoeParameters
 class Parameters(Group):
     """One group for each node, under the node's name."""
 
+    detector: DetectorParameters = Field(default_factory=DetectorParameters)
+    pose: PoseParameters = Field(default_factory=PoseParameters)
     srr: SrrParameters = Field(default_factory=SrrParameters)
     sra: SraParameters = Field(default_factory=SraParameters)
     voe: VoeParameters = Field(default_factory=VoeParameters)

@@ -1,0 +1,1 @@
+"""From frames to detections: detectors, hands, appearance, 3D, the support plane and the camera's motion."""

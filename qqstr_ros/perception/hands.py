@@ -1,0 +1,95 @@
+"""The pose stage: people's hands from MediaPipe, and the robot's grippers from their known places."""
+
+import logging
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from qqstr_ros.scene.frame import Frame
+from qqstr_ros.scene.hands import KEYPOINTS, NO_HANDS, Hands
+from qqstr_ros.scene.parameters.perception import PoseParameters
+
+_LOG = logging.getLogger(__name__)
+_PICTURE_SIZE = 640  # the networks take far less, so more only costs time
+_FLESH = 0.08  # how far a hand reaches past its joints, as a share of its size
+
+
+class HandFinder:
+    """Without the hands extra it finds grippers only, and says so once."""
+
+    def __init__(self, parameters: PoseParameters) -> None:
+        self._parameters = parameters
+        self._wanted = parameters.hands > 0
+        self._model: Any = None
+        self._time = -np.inf
+
+    def warm_up(self) -> None:
+        """Load the model now rather than at the first picture."""
+        if not self._wanted or self._model is not None:
+            return
+        if find_spec("mediapipe") is None:
+            self._wanted = False
+            _LOG.info("no hand keypoints: they need the 'hands' extra and mediapipe, which `make setup-all` installs")
+            return
+        from mediapipe.python.solutions import hands
+
+        self._model = hands.Hands(max_num_hands=self._parameters.hands, model_complexity=0)
+        self._model.process(np.zeros((64, 64, 3), np.uint8))
+
+    def reset(self) -> None:
+        if self._model is not None:
+            self._model.process(np.zeros((64, 64, 3), np.uint8))  # it forgets the hands that it does not see
+
+    def update(self, frame: Frame) -> Hands:
+        if frame.time < self._time:
+            self.reset()
+        self._time = frame.time
+        if frame.color is None and frame.grippers is None:
+            return NO_HANDS
+        found = [*self._people(frame), *self._grippers(frame)]
+        return Hands(*(np.array(part, float) for part in zip(*found, strict=True))) if found else NO_HANDS
+
+    def _people(self, frame: Frame) -> list[tuple]:
+        # Masks already say all that there is to track.
+        if frame.color is None or frame.mask is not None or not self._wanted:
+            return []
+        self.warm_up()
+        if self._model is None:
+            return []
+        step = max(1, max(frame.camera.size) // _PICTURE_SIZE)
+        result = self._model.process(np.ascontiguousarray(frame.color[::step, ::step, ::-1]))
+        hands = []
+        for hand in result.multi_hand_landmarks or ():
+            keypoints = np.array([(joint.x, joint.y) for joint in hand.landmark]) * frame.camera.size
+            margin = _FLESH * np.ptp(keypoints, axis=0).max()
+            box = _clipped(keypoints.min(axis=0) - margin, keypoints.max(axis=0) + margin, frame)
+            if box[2:].min() > 0:
+                hands.append((box, 0.9, keypoints, _center(keypoints, box, frame)))
+        return hands
+
+    def _grippers(self, frame: Frame) -> list[tuple]:
+        if frame.grippers is None:
+            return []
+        grippers, half = [], self._parameters.gripper_size / 2
+        for point in frame.grippers[frame.grippers[:, 2] > half]:
+            low, high = frame.camera.project(point + np.outer((-half, half), (1, 1, 0)))
+            box = _clipped(low, high, frame)
+            if box[2:].min() > 0:
+                grippers.append((box, 1.0, np.full((KEYPOINTS, 2), np.nan), point))
+        return grippers
+
+
+def _clipped(low: np.ndarray, high: np.ndarray, frame: Frame) -> np.ndarray:
+    low, high = low.clip(0, frame.camera.size), high.clip(0, frame.camera.size)
+    return np.r_[low, high - low]
+
+
+def _center(keypoints: np.ndarray, box: np.ndarray, frame: Frame) -> np.ndarray:
+    """The middle of the box, at the median depth of the joints."""
+    if frame.depth is not None:
+        x, y = keypoints[((keypoints >= 0) & (keypoints < frame.camera.size)).all(axis=1)].astype(int).T
+        depths = frame.depth[y, x]
+        if depths.any():
+            return frame.camera.lift(box[:2] + box[2:] / 2, np.median(depths[depths > 0]) * 0.001)
+    return np.full(3, np.nan)

@@ -1,0 +1,58 @@
+"""A frame at the working resolution, with each derived picture computed at most once."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.frame import Frame
+
+WORKING_SIZE = 320  # pixels along the longer side, roughly
+
+
+class View:
+    """One working pixel is `step` by `step` pixels of the frame."""
+
+    def __init__(self, frame: Frame, size: int = WORKING_SIZE) -> None:
+        self.frame = frame
+        full = frame.camera
+        self.step = step = max(1, min(round(max(full.size) / size), min(full.size)))
+        width, height = full.width // step, full.height // step
+        self.camera = Camera(width * step, height * step, full.fx, full.fy, full.cx, full.cy).resized(width, height)
+
+    @cached_property
+    def color(self) -> np.ndarray:
+        """BGR; plain grey for a frame with no colour."""
+        width, height = self.camera.size
+        if self.frame.color is None:
+            return np.full((height, width, 3), 128, np.uint8)
+        whole = self.frame.color[: height * self.step, : width * self.step]
+        return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+
+    @cached_property
+    def lab(self) -> np.ndarray:
+        """CIELAB in OpenCV's 8 bits: L times 2.55, a and b plus 128."""
+        return cv2.cvtColor(self.color, cv2.COLOR_BGR2Lab)
+
+    @cached_property
+    def gray(self) -> np.ndarray:
+        return cv2.cvtColor(self.color, cv2.COLOR_BGR2GRAY)
+
+    @cached_property
+    def millimetres(self) -> np.ndarray:
+        """Depth, 0 where unknown. The median removes speckles and leaves edges where they are."""
+        assert self.frame.depth is not None
+        width, height = self.camera.size
+        picked = self.frame.depth[self.step // 2 :: self.step, self.step // 2 :: self.step][:height, :width]
+        return cv2.medianBlur(np.ascontiguousarray(picked), 3)
+
+    @cached_property
+    def depth(self) -> np.ndarray:
+        """Metres, 0 where unknown."""
+        return self.millimetres * np.float32(0.001)
+
+    def coarse_depth(self) -> np.ndarray:
+        """A quarter of the working resolution, over the whole picture."""
+        size = max(1, self.camera.width // 4), max(1, self.camera.height // 4)
+        return cv2.resize(self.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)

@@ -1,0 +1,50 @@
+"""Hands and grippers, and how they join a frame's detections."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from qqstr_ros.scene.detection_rows import joined, overlaps, take
+from qqstr_ros.scene.detections import Detections, Flag
+
+KEYPOINTS = 21  # the wrist, then four joints a finger from the thumb on
+
+
+@dataclass(slots=True)
+class Hands:
+    """The hands in one frame; none by default."""
+
+    boxes: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))  # (n, 4) x, y, w, h in pixels
+    scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # (n,) 0 to 1
+    # (n, KEYPOINTS, 2) pixels; NaN for a gripper
+    keypoints: np.ndarray = field(default_factory=lambda: np.empty((0, KEYPOINTS, 2)))
+    centers: np.ndarray = field(
+        default_factory=lambda: np.empty((0, 3))
+    )  # (n, 3) optical frame, metres; NaN if unknown
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+
+NO_HANDS = Hands()
+
+
+def with_hands(detections: Detections, hands: Hands) -> Detections:
+    """The detections with a row for each hand, in place of any that the detector had for it."""
+    if not len(hands):
+        return detections
+    rows = Detections(
+        hands.boxes,
+        hands.scores,
+        ["gripper" if unjointed else "hand" for unjointed in np.isnan(hands.keypoints[:, 0, 0])],
+        np.full(len(hands), Flag.HAND, np.uint8),
+    )
+    if detections.centers is not None and detections.camera is not None:
+        sizes = hands.boxes[:, 2:] * hands.centers[:, 2:] / (detections.camera.fx, detections.camera.fy)
+        rows.centers, rows.extents = hands.centers, np.c_[sizes, sizes.min(axis=1)]
+    return joined(take(detections, ~_is_among(detections, hands)), rows)
+
+
+def _is_among(detections: Detections, hands: Hands) -> np.ndarray:
+    flags = np.zeros(len(detections), np.uint8) if detections.flags is None else detections.flags
+    return (flags & Flag.HAND > 0) & (overlaps(detections.boxes, hands.boxes).max(axis=1) > 0.1)

@@ -1,0 +1,53 @@
+"""Parameters of the detector and pose stages."""
+
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from qqstr_ros.scene.parameters.group import Group
+
+
+class DetectorParameters(Group):
+    detector: Literal["auto", "masks", "depth", "neural", "motion", "external"] = Field(
+        default="auto", description="The detector. auto takes the best that the input and the install allow."
+    )
+    targets: tuple[float, ...] = Field(
+        default=(), description="Objects to follow from the first frame, as x, y, w, h in pixels, one after the other."
+    )
+    classes: tuple[str, ...] = Field(
+        default=(), description="Names for a detector's numeric labels: the first is for 0, the next for 1."
+    )
+    containers: tuple[str, ...] = Field(default=(), description="Classes that are made to hold things.")
+    ignore: tuple[str, ...] = Field(default=(), description="Classes to leave out.")
+    model: str = Field(
+        default="facebook/detr-resnet-50", description="The neural detector: a Hugging Face name, or a folder."
+    )
+    device: str = Field(
+        default="auto",
+        pattern=r"^(auto|cpu|cuda(:\d+)?)$",
+        description="Where the neural detector runs: auto, cpu, cuda or cuda:N.",
+    )
+    resolution: int = Field(
+        default=450, ge=64, le=2160, description="Short side of the neural detector's input, pixels. More is slower."
+    )
+    threshold: float = Field(default=0.3, ge=0, le=1, description="The least score of a neural detection.")
+    interval: float = Field(
+        default=0.0,
+        ge=0,
+        le=10,
+        description="Seconds of input between runs of the neural detector; boxes are followed in between.",
+    )
+
+    @field_validator("targets")
+    @classmethod
+    def _check_targets(cls, targets: tuple[float, ...]) -> tuple[float, ...]:
+        if len(targets) % 4 or min(targets[2::4] + targets[3::4], default=1) <= 0:
+            raise ValueError("each target is four numbers, x, y, w, h, with a positive width and height")
+        return targets
+
+
+class PoseParameters(Group):
+    hands: int = Field(
+        default=2, ge=0, le=8, description="The most hands to look for, with the hands extra; 0 for none."
+    )
+    gripper_size: float = Field(default=0.1, gt=0, le=2, description="Width of a gripper, metres.")
