@@ -16,7 +16,8 @@ setup(
     package_data={"": ["*.onnx", "*.npz", "*.html", "*.css", "*.js", "*.xml", "py.typed"], "qqstr_ros": ["weights/*"]},
     entry_points={"console_scripts": ["qqstr = qqstr_ros.cli.main:main"]},
     install_requires=[
-        "av>=12",
+        "av>=14.1",
+        "chardet>=7.8",
         "jinja2>=3.1",
         "joblib>=1.4",
         "matplotlib>=3.6",
@@ -28,7 +29,9 @@ setup(
         # The wheel that mediapipe asks for, as two OpenCV wheels overwrite each other. A Jetson keeps its own.
         "opencv-contrib-python>=4.10,<4.12; 'tegra' not in platform_release",
         "pandas>=2.1",
+        "pillow>=10.1",
         "platformdirs>=4",
+        "polars>=2",
         "pydantic>=2.7",
         "pyyaml>=6",
         "rosbags>=0.11",

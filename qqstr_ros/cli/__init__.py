@@ -1,0 +1,1 @@
+"""The `qqstr` command: one file for each of its commands."""

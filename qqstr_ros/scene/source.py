@@ -1,0 +1,32 @@
+"""Where frames come from."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from typing import Self
+
+from qqstr_ros.scene.frame import Frame
+
+DEFAULT_FPS = 30.0
+
+
+class Source(ABC):
+    """Frames in order, numbered from 1. A recording starts again each time it is iterated."""
+
+    def __init__(self, name: str, fps: float = DEFAULT_FPS, length: int | None = None) -> None:
+        self.name = name
+        self.fps = fps  # nominal: a frame's own time is what counts
+        self.length = length  # frames, where that is known ahead
+        self.dropped: Counter[str] = Counter()  # by reason, in the latest pass
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Frame]: ...
+
+    def close(self) -> None:  # noqa: B027  (most sources hold nothing between passes)
+        """Release what is held. Called from another thread, it ends the iteration of a live source."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
