@@ -46,7 +46,7 @@ DETECTORS = {
         wrong_labels=0.2,
         doubles=0.12,
         merges=0.1,
-        scenery=3,
+        scenery=5,
         memory=0.25,
         score_spread=0.2,
     ),
@@ -101,7 +101,7 @@ class SimulatedDetector:
     def _shaken(self, corners: np.ndarray, factor: float = 1.0) -> np.ndarray:
         sides = np.tile(corners[..., 2:] - corners[..., :2], 2)
         sudden = self._model.jitter * self._rng.standard_normal(corners.shape)
-        return corners + factor * (sides + 10.0) * (sudden + self._model.wander * self._lasting(corners.shape))
+        return corners + factor * (sides + 15.0) * (sudden + self._model.wander * self._lasting(corners.shape))
 
     def _other_labels(self, labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """A detector with a memory mistakes an object for the same thing each time."""

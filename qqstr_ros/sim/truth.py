@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from qqstr_ros.scene.tracks import STATE_NAMES, State
+from qqstr_ros.scene.tracks import NO_PARENT, STATE_NAMES, State
 from qqstr_ros.sim.body import BACKGROUND, MOMENT, Body
 
 _STILL = 0.005  # metres a second; slower than this is at rest
@@ -49,7 +49,7 @@ def truth_table(
             "label": labels[rows[1]],
             **dict(zip("xywh", sights["amodal"][rows].T, strict=True)),
             "state": STATE_NAMES[states[rows]],
-            "parent": pd.arrays.IntegerArray(parents[rows].astype(np.int64), parents[rows] == 0),
+            "parent": np.where(parents[rows] > 0, parents[rows], NO_PARENT),
             **dict(zip(("px", "py", "pz"), centers[rows].T.round(4), strict=True)),
         }
     )

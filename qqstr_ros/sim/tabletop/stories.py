@@ -1,0 +1,67 @@
+"""Every tabletop story, and how one becomes a scene."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from qqstr_ros.sim.body import TARGET
+from qqstr_ros.sim.scene import Scene
+from qqstr_ros.sim.tabletop import boxes, cups, screens, work
+from qqstr_ros.sim.tabletop.rig import Rig, Setup
+from qqstr_ros.sim.tabletop.stage import Stage
+
+_TRIES = 20
+
+
+@dataclass(frozen=True)
+class Story:
+    script: Callable[[Stage], None]
+    half_width: float  # metres of table on either side that the camera takes in
+    elevations: tuple[float, float]  # degrees by which the camera may look down
+    opens_hidden: bool = False
+    always_roams: bool = False
+
+
+STORIES = {
+    "shell_game": Story(cups.shell_game, 0.32, (10, 55)),
+    "nesting": Story(cups.nesting, 0.33, (12, 55)),
+    "put_in_box": Story(boxes.put_in_box, 0.33, (10, 42)),
+    "look_alike": Story(boxes.look_alike, 0.35, (10, 42)),
+    "left_behind": Story(screens.left_behind, 0.33, (8, 45)),
+    "passing_box": Story(screens.passing_box, 0.33, (8, 45)),
+    "cup_behind_screen": Story(cups.cup_behind_screen, 0.37, (8, 38)),
+    "rolling_ball": Story(screens.rolling_ball, 0.37, (8, 45)),
+    "leaves_and_returns": Story(cups.leaves_and_returns, 0.3, (10, 55)),
+    "hidden_at_start": Story(cups.hidden_at_start, 0.26, (10, 55), opens_hidden=True),
+    "drawer": Story(boxes.drawer, 0.33, (32, 58)),
+    "cartons": Story(boxes.cartons, 0.35, (12, 45)),
+}
+SPECIALS = {
+    "drawer_away": Story(boxes.drawer_away, 0.33, (40, 58), always_roams=True),
+    "work": Story(work.work, 0.4, (25, 42)),
+}
+
+
+def stage_story(name: str, seed: int, setup: Setup) -> Scene:
+    story = (STORIES | SPECIALS)[name]
+    setup = replace(setup, roaming=setup.roaming or story.always_roams)
+    for attempt in range(_TRIES):
+        rng = np.random.default_rng([seed, zlib.crc32(name.encode()), attempt])
+        stage = Stage(rng, setup, Rig.draw(rng, setup, story.half_width, story.elevations))
+        story.script(stage)
+        stage.add_bystanders(rng.integers(0, 7))
+        scene = stage.scene(f"{name}_{seed}", seed)
+        if _is_fair(scene, story):
+            break
+    return scene
+
+
+def _is_fair(scene: Scene, story: Story) -> bool:
+    """The camera gets a clear first look at the target, and later loses sight of it."""
+    sights = scene.sights[:, TARGET]
+    clear = (sights["share"] > 0.8) & (sights["visible"][:, :2] > 0).all(axis=1)
+    hidden = (sights["share"] == 0) & (sights["amodal"][:, 2] > 0)
+    introduced = clear.any() if story.opens_hidden else clear[0]
+    return bool(introduced and hidden[clear.argmax() :].sum() >= 0.25 * scene.fps)
