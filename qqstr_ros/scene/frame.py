@@ -22,3 +22,6 @@ class Frame:
     pose: np.ndarray | None = None  # (4, 4) from the optical frame to the fixed frame
     gravity: np.ndarray | None = None  # (3,) unit vector that points down, optical frame
     grippers: np.ndarray | None = None  # (n, 3) points that count as hands, optical frame, metres
+    stamp: int | None = None  # the capture time as ROS gives it, in nanoseconds, where the input has one
+    optical_frame: str = ""  # the camera's tf frame, where the input names it
+    fixed_frame: str = ""  # the tf frame of `pose`, likewise

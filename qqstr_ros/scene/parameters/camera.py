@@ -36,10 +36,19 @@ class CameraParameters(Group):
     color_topic: str = Field(
         default="", description="Colour pictures. If empty: found in a bag, and realsense-ros's name when live."
     )
-    depth_topic: str = Field(default="", description="Depth aligned to colour; found like color_topic if empty.")
+    depth_topic: str = Field(
+        default="", description="Depth aligned to colour; found like color_topic; none for no depth."
+    )
     info_topic: str = Field(default="", description="The colour camera's CameraInfo; found like color_topic if empty.")
     detections_topic: str = Field(
         default="", description="vision_msgs/Detection2DArray in a bag, for the external detector; found if empty."
+    )
+    optical_frame: str = Field(
+        default="camera_color_optical_frame", description="The camera's tf frame, where the input names none."
+    )
+    loop: bool = Field(default=False, description="In the graph, play a file again and again.")
+    compress: bool = Field(
+        default=False, description="Send frames as JPEG and PNG, for a detector on another machine. It costs CPU."
     )
 
     @property
