@@ -19,7 +19,7 @@ from qqstr_ros.scene.source import DEFAULT_FPS
 from qqstr_ros.scene.tracks import Tracks
 
 if TYPE_CHECKING:
-    from qqstr_ros.outputs.report import Report
+    from qqstr_ros.outputs.report.page import Report
     from qqstr_ros.outputs.video import VideoWriter
 
 FILES = ("tracks.csv", "events.jsonl", "mot.txt", "video.mp4", "report.html", "summary.json")
@@ -104,7 +104,7 @@ class RunWriter:
             self._video = VideoWriter(self._staging.path("video.mp4"), self._fps)
             self._files.callback(self._video.close)
         if self._wants_report:
-            from qqstr_ros.outputs.report import Report
+            from qqstr_ros.outputs.report.page import Report
 
             self._report = Report(self.folder.name, self._fps)
 

@@ -34,11 +34,17 @@ class Story:
             self._note(event, tracks)
         self._last = tracks
 
-    def lines(self) -> list[str]:
-        """The story so far, in order of time."""
+    def episodes(self) -> list[tuple[int, str]]:
+        """The few that matter most so far, each as its first frame and a sentence, in order of time."""
         now = self._last.stamp if self._last else 0.0
         ranked = [*self._best, *(self._ranked(episode, now) for episode in self._open.values())]
-        told = [(e.start.frame, _tell(e)) for worth, _, _, e in heapq.nlargest(_MAX_EPISODES, ranked) if worth > 0]
+        return sorted(
+            (e.start.frame, _tell(e)) for worth, _, _, e in heapq.nlargest(_MAX_EPISODES, ranked) if worth > 0
+        )
+
+    def lines(self) -> list[str]:
+        """The episodes and the violations, in order of time."""
+        told = self.episodes()
         told += [(event.frame, f"VIOLATION of {event.expectation}: {event.explanation}") for event in self._violations]
         more = [f"and {self._untold_violations} more violations"] if self._untold_violations else []
         return [line for _, line in sorted(told)] + more

@@ -7,6 +7,7 @@ from qqstr_ros.scene.parameters.camera import CameraParameters
 from qqstr_ros.scene.source import Source
 
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat")
+_BAGS = (".bag", ".mcap", ".db3")
 
 
 def open_source(path: Path | str, parameters: CameraParameters | None = None) -> Source:
@@ -14,6 +15,45 @@ def open_source(path: Path | str, parameters: CameraParameters | None = None) ->
     path, parameters = Path(path).expanduser(), parameters or CameraParameters()
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
-    from qqstr_ros.sources.sequence import SequenceSource
+    if not (path.is_dir() or path.is_file()):
+        raise InputError(f"{path}: not a plain file or folder")
+    if bag := _bag_at(path):
+        return _open_bag(bag, parameters)
+    if path.is_dir() or path.suffix.lower() in _TABLES:
+        from qqstr_ros.sources.sequence import SequenceSource
 
-    return SequenceSource(path, parameters)
+        return SequenceSource(path, parameters)
+    if path.suffix.lower() == ".json":
+        from qqstr_ros.sources.lacater import PerfectPerception
+
+        return PerfectPerception(path, parameters)
+    from qqstr_ros.sources.video import VideoSource
+
+    return VideoSource(path, parameters)
+
+
+def _bag_at(path: Path) -> Path | None:
+    if path.is_file():
+        return path.parent if path.name == "metadata.yaml" else path if path.suffix in _BAGS else None
+    storage = [entry for entry in path.iterdir() if {".mcap", ".db3"} & set(entry.suffixes)]
+    if storage and (path / "metadata.yaml").is_file():
+        return path
+    # A recorder that was killed leaves no metadata.
+    return storage[0] if len(storage) == 1 and storage[0].name.startswith(path.name) else None
+
+
+def _open_bag(path: Path, parameters: CameraParameters) -> Source:
+    from qqstr_ros.sources.bag.reader import BagReader
+    from qqstr_ros.sources.bag.source import BagSource
+
+    bag = BagReader(path)
+    try:
+        if not ("/file_version" in bag.types and any(topic.startswith("/device_0/") for topic in bag.types)):
+            return BagSource(bag, parameters)
+    except BaseException:
+        bag.close()
+        raise
+    bag.close()
+    from qqstr_ros.sources.realsense import RealSenseRecording
+
+    return RealSenseRecording(path, parameters)

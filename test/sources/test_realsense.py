@@ -1,0 +1,133 @@
+"""Through the SDK's own pipeline, on recordings of its software device."""
+
+import time
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from qqstr_ros.scene.errors import InputError
+from qqstr_ros.scene.parameters.camera import CameraParameters
+from qqstr_ros.sources import open_source
+
+rs = pytest.importorskip("pyrealsense2", exc_type=ImportError)
+
+from qqstr_ros.sources.realsense import RealSense  # noqa: E402
+
+COUNT, DEPTH_UNIT, SERIAL = 12, 0.0005, "0123456"
+
+
+def add_video(sensor, kind, pixel_format, depth, size, focal):
+    lens = rs.intrinsics()
+    lens.width, lens.height, lens.ppx, lens.ppy, lens.fx, lens.fy = *size, size[0] / 2, size[1] / 2, focal, focal
+    stream = rs.video_stream()
+    stream.type, stream.uid, stream.fps, stream.fmt, stream.bpp = kind, int(kind), 30, pixel_format, depth
+    stream.width, stream.height, stream.intrinsics = *size, lens
+    return sensor.add_video_stream(stream, True)
+
+
+def stamped(frame, profile, index):
+    frame.profile, frame.frame_number, frame.timestamp = profile, index + 1, 1000 + index * 1000 / 30
+    frame.domain = rs.timestamp_domain.hardware_clock
+    return frame
+
+
+def record(path, size=(64, 48)):
+    """Depth has half the focal length of colour, and shows a wall with a square, 8 pixels a side, before it."""
+    device = rs.software_device()
+    device.register_info(rs.camera_info.serial_number, SERIAL)
+    sensors = stereo, rgb, imu = [device.add_sensor(name) for name in ("Stereo", "RGB", "Motion")]
+    motion = rs.motion_stream()
+    motion.type, motion.uid, motion.fps, motion.fmt = rs.stream.accel, 9, 100, rs.format.motion_xyz32f
+    profiles = depth, color, accel = (
+        add_video(stereo, rs.stream.depth, rs.format.z16, 2, size, 30),
+        add_video(rgb, rs.stream.color, rs.format.rgb8, 3, size, 60),
+        imu.add_motion_stream(motion, True),
+    )
+    stereo.add_read_only_option(rs.option.depth_units, DEPTH_UNIT)
+    together = rs.extrinsics()
+    together.rotation, together.translation = np.eye(3).ravel().tolist(), [0, 0, 0]
+    depth.register_extrinsics_to(color, together)
+    depth.register_extrinsics_to(accel, together)
+    recorder = rs.recorder(str(path), device)
+    for sensor, profile in zip(sensors, profiles, strict=True):
+        sensor.open(profile)
+        sensor.start(rs.frame_queue())
+    for index in range(COUNT):
+        felt, vector = rs.software_motion_frame(), rs.vector()
+        vector.x, vector.y, vector.z = 0, -0.6 * 9.8, -0.8 * 9.8
+        felt.data = vector
+        imu.on_motion_frame(stamped(felt, accel.as_motion_stream_profile(), index))
+        units = np.full(size[::-1], (2000 + index) * 2, np.uint16)
+        units[20:28, 28:36] = 2000
+        for sensor, profile, pixels in (
+            (stereo, depth, units),
+            (rgb, color, np.full((*size[::-1], 3), (200, 100, index), np.uint8)),
+        ):
+            frame = rs.software_video_frame()
+            frame.pixels, frame.stride, frame.bpp, frame.depth_units = pixels, *pixels.strides[:2], DEPTH_UNIT
+            sensor.on_video_frame(stamped(frame, profile.as_video_stream_profile(), index))
+        time.sleep(1 / 30)  # the recorder notes when each frame came, and plays it back at that pace
+    for sensor in sensors:
+        sensor.stop()
+        sensor.close()
+    del recorder
+    return path
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    return record(tmp_path_factory.mktemp("sdk") / "small.db3")
+
+
+@pytest.fixture
+def context():
+    """Sees no camera that may be plugged into this machine."""
+    return rs.context({"device-mask": int(rs.product_line.sw_only), "dds": False})
+
+
+def test_a_recording_gives_each_moment_once(recording):
+    frames = list(open_source(recording))
+    assert [(f.color[0, 0].tolist(), f.depth[5, 5]) for f in frames] == [
+        ([i, 100, 200], 2000 + i) for i in range(COUNT)
+    ]
+    assert np.diff([frame.time for frame in frames]) == pytest.approx(1 / 30, abs=1e-4)
+
+
+def test_depth_is_aligned_to_colour_and_gravity_points_down(recording):
+    frame = next(iter(open_source(recording)))
+    assert (frame.camera.size, frame.camera.fx) == ((64, 48), 60)
+    assert (frame.depth[24] == 1000).sum() == pytest.approx(16, abs=1)
+    assert frame.gravity == pytest.approx([0, 0.6, 0.8], abs=1e-6)
+
+
+def test_a_real_cameras_recording_opens(shared):
+    (frame,) = open_source(shared / "data" / "bags" / "realsense_sdk.bag")
+    assert frame.camera.fx == pytest.approx(613.2, abs=0.1)
+    assert frame.color.shape[:2] == frame.depth.shape == (480, 640)
+    assert 1400 < np.median(frame.depth) < 1600
+
+
+def test_no_camera_is_a_clear_error(context):
+    with pytest.raises(InputError, match="no RealSense camera is connected"):
+        RealSense(CameraParameters(), context)
+
+
+def test_a_wrong_serial_or_mode_lists_what_there_is(context, recording):
+    context.load_device(str(recording))
+    with pytest.raises(InputError, match=f"serial '9'; found {SERIAL}"):
+        RealSense(CameraParameters(serial="9"), context)
+    with pytest.raises(InputError, match="no mode 640x480@30; it offers 64x48@30"):
+        RealSense(CameraParameters(), context)
+
+
+def test_a_camera_that_falls_silent_is_opened_again(context, recording, caplog, monkeypatch):
+    monkeypatch.setattr("qqstr_ros.sources.realsense._SILENT_SECONDS", 0.5)
+    context.load_device(str(recording))
+    with RealSense(CameraParameters(width=64, height=48, serial=SERIAL), context) as camera:
+        stream = iter(camera)
+        frames = list(islice(stream, COUNT + 2))
+    assert [frame.number for frame in frames] == list(range(1, COUNT + 3))
+    assert abs(frames[-1].time - time.time()) < 60
+    assert "is lost" in caplog.text
+    assert list(stream) == []
