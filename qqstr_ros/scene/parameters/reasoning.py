@@ -12,6 +12,7 @@ class SrrParameters(Group):
     capacity: int = Field(
         default=2000, ge=8, le=20000, description="Objects remembered at once. Past it, the least useful go first."
     )
+    relation_predictor: bool = Field(default=False, description="Let the learned predictor weigh containers.")
     weights: str = Field(default="", description="Folder of trained weights; empty for the shipped ones.")
 
 

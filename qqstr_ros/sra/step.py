@@ -1,0 +1,47 @@
+"""One frame of SRA."""
+
+import numpy as np
+
+from qqstr_ros.scene.compiled import kernel
+from qqstr_ros.sra.doubt import inherit_doubt, own_confidence, write_region
+from qqstr_ros.sra.memory import carry_over
+from qqstr_ros.sra.selection import choose, write_places, write_row
+from qqstr_ros.sra.story import tell
+
+
+@kernel
+def analyse(
+    nodes: np.ndarray,
+    edges: np.ndarray,
+    before: np.ndarray,
+    memos: np.ndarray,
+    time: float,
+    width: float,
+    height: float,
+    rows: np.ndarray,
+    places: np.ndarray,
+    tellings: np.ndarray,
+) -> tuple[int, int]:
+    """Fill in the tracks, places and events, and give the numbers of the last two."""
+    carry_over(nodes, before, memos, time)
+    chosen, own = np.empty(len(nodes), np.int64), np.empty(len(nodes))
+    first = place_count = event_count = 0
+    for index in range(len(nodes)):
+        node, memo = nodes[index], memos[index]
+        beam = edges[first : first + node.edges]
+        chosen[index] = first + choose(beam)
+        first += node.edges
+        edge = edges[chosen[index]]
+        if edge.in_view:
+            memo.watched = time
+        write_row(node, beam[0], edge, width, height, rows[index])
+        write_region(node, beam, rows[index])
+        own[index] = own_confidence(node, beam, edge, time - memo.watched)
+        if node.detection < 0 and not node.lost:
+            place_count += write_places(beam, width, height, places[place_count:])
+    for index in range(len(nodes)):
+        inherit_doubt(rows, own, index)
+        event_count += tell(nodes[index], edges[chosen[index]], rows[index], memos[index], time, tellings[event_count])
+        for field in range(4):
+            memos[index].box[field] = rows[index].box[field]
+    return place_count, event_count

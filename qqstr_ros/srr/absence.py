@@ -1,0 +1,77 @@
+"""Not seeing is evidence: a hypothesis that leaves an undetected thing in plain view loses weight."""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.boxes import area, common, ramp, share_inside
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.depth import probe
+from qqstr_ros.srr.grid import overlapping
+from qqstr_ros.srr.measures import box_of, is_hand, share_in_view
+from qqstr_ros.srr.records import NOBODY
+
+_MISS_TAIL = 2.5  # misses come in runs: P(a run outlasts n frames) falls as n to this power
+_HAND_OPACITY = 0.8  # much of a hand's box is air
+
+
+@piece
+def find_cover(world: Record, things: np.ndarray, slot: int, place: Record, solids: Record) -> float:
+    """The share of a place's part in the picture that boxes cover. Sets its `coverer`."""
+    box = common(box_of(place), (0.0, 0.0, world.picture[0], world.picture[1]))
+    place.coverer = NOBODY
+    if area(box) == 0 or place.depth <= 0:
+        return 0.0
+    most = total = 0.0
+    for index in overlapping(solids, box):
+        other = things[index]
+        if index == slot or (other.has_depth and things[slot].has_depth and _is_behind(other, place)):
+            continue
+        share = share_inside(box, box_of(other)) * (_HAND_OPACITY if is_hand(other) else 1.0)
+        if index == place.container and things[slot].holder == index:
+            share *= 0.5  # it showed in this hand before
+        total += share
+        if share > most and other.id:
+            most, place.coverer = share, index
+    return min(most + 0.7 * (total - most), 1.0)
+
+
+@piece
+def _is_behind(other: Record, place: Record) -> bool:
+    return other.depth - 0.7 * max(other.extent[0], other.extent[2]) > place.depth
+
+
+@piece
+def weigh_absence(
+    world: Record, things: np.ndarray, slot: int, place: Record, solids: Record, depth: np.ndarray
+) -> None:
+    """Multiply a hypothesis's weight by the probability that the thing goes undetected there in this frame."""
+    thing = things[slot]
+    view = share_in_view(world, place)
+    cover = find_cover(world, things, slot, place, solids)
+    if place.overlooked:
+        cover = 0.0
+    elif place.container != NOBODY and not is_hand(things[place.container]):
+        cover = max(cover, share_inside(box_of(place), box_of(things[place.container])))
+    place.shown = view * (1 - cover)
+    exposure = ramp(place.shown, 0.15, 0.75) * (0.2 if thing.veiled and not place.overlooked else 1.0)
+    if depth.size and thing.has_depth and view > 0 and (place.container == NOBODY or exposure > 0):
+        exposure = _exposure_in_depth(world, place, depth, exposure)
+    if exposure > 0:
+        first = min(exposure, max(1 - place.exposed, 0.0))
+        before = max(place.exposed, 1.0)
+        place.exposed += exposure
+        miss_rate = min(max(thing.miss_rate, 0.005), 0.9)
+        place.weight *= math.exp(first * math.log(miss_rate) - _MISS_TAIL * math.log(max(place.exposed, 1.0) / before))
+
+
+@piece
+def _exposure_in_depth(world: Record, place: Record, depth: np.ndarray, by_boxes: float) -> float:
+    """Depth overrules the boxes: it sees cover that no detector reported, and gaps in what one did."""
+    known, blocked, empty = probe(world, depth, place)
+    if known < 0.5:
+        return 0.3 * by_boxes
+    if place.overlooked:
+        return ramp(blocked + empty, 0.3, 0.8)
+    place.shown = min(place.shown, 1 - blocked) if empty < 0.5 else empty
+    return ramp(empty, 0.15, 0.7)

@@ -1,0 +1,191 @@
+"""Which thing may each sighting show, and how much better an explanation is it than a ghost or a new thing?"""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.boxes import Box, grown, ramp
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.depth import depth_noise
+from qqstr_ros.srr.edges import Four, readings, size_odds, sliver_of
+from qqstr_ros.srr.grid import build, insert, overlapping
+from qqstr_ros.srr.looks import appearance_odds, label_odds, shown_share
+from qqstr_ros.srr.measures import box_of, is_hand, share_in_view
+from qqstr_ros.srr.motion import AGILE, stride_of
+from qqstr_ros.srr.records import MODES, NOBODY, XX, X
+
+FILTER_MEMORY = 0.25  # seconds for which an unseen thing's own filters still say where it is
+PAIRS_EACH = 8  # the best are kept for each sighting
+
+_LEAST_NOISE = 0.02  # even a steady detector errs when things move fast or cross
+_CLUTTER = 0.1  # ghosts and new things a frame
+
+
+@piece
+def index_reach(world: Record, things: np.ndarray, beams: np.ndarray, slots: np.ndarray, grid: Record) -> None:
+    """Index the areas in which each thing could be seen now."""
+    grid.count = 0
+    for slot in slots:
+        thing = things[slot]
+        thing.sighting = thing.bidder = thing.twin = NOBODY
+        thing.price = thing.twin_odds = 0.0
+        reach = (math.inf, math.inf, -math.inf, -math.inf)
+        if _filters_hold(world, thing) and thing.depth > 0:
+            spread = math.sqrt(max(thing.filters[AGILE, 0, XX], thing.filters[AGILE, 1, XX]))
+            reach = grown(box_of(thing), 4 * spread, 4 * spread)
+        if thing.misses:
+            for place in beams[slot, : thing.hypotheses]:
+                if place.depth > 0:
+                    wander = 2 * _wander(world, thing, place)
+                    reach = _union(
+                        reach, grown(box_of(place), 2 * place.sigma[0] + wander, 2 * place.sigma[1] + wander)
+                    )
+        if reach[0] < reach[2]:
+            insert(grid, slot, reach)
+    build(grid, world.picture)
+
+
+@piece
+def _union(a: Box, b: Box) -> Box:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+
+
+@piece
+def _filters_hold(world: Record, thing: Record) -> bool:
+    return thing.misses <= 1 or world.time - thing.last_seen <= FILTER_MEMORY
+
+
+@piece
+def _wander(world: Record, thing: Record, place: Record) -> float:
+    """How far from a hypothesis the thing may turn up, as nobody saw what happened to it."""
+    return stride_of(world, thing) * min(0.1 + 3 * (world.time - thing.last_seen), 0.6 if place.overlooked else 0.8)
+
+
+@piece
+def list_pairs(
+    world: Record,
+    things: np.ndarray,
+    beams: np.ndarray,
+    sighting: Record,
+    extra: Record,
+    grid: Record,
+    pairs: np.ndarray,
+) -> None:
+    """Write a sighting's best pairs, from its `first_pair` on."""
+    clutter = _clutter_density(world, sighting)
+    sighting.pairs = 0
+    for slot in overlapping(grid, box_of(sighting)):
+        thing = things[slot]
+        if (
+            max(sighting.size[0] / thing.size[0], sighting.size[1] / thing.size[1]) > 3
+            and thing.whole[0]
+            and thing.whole[1]
+        ):
+            continue
+        odds = label_odds(world, thing, sighting.label) * (1.0 if thing.id else 0.1) * _depth_odds(thing, sighting)
+        if world.has_appearance:
+            odds *= appearance_odds(thing, extra.appearance, shown_share(thing, sighting))
+        density, hypothesis = _box_density(world, thing, beams[slot], sighting)
+        if odds * density > clutter:
+            _keep_pair(sighting, pairs, slot, hypothesis, math.log(odds * density / clutter))
+
+
+@piece
+def _clutter_density(world: Record, sighting: Record) -> float:
+    """Density, over its four edges, of a box that shows no known thing: anywhere, or on top of a better box."""
+    sizes = sighting.size[0] * sighting.size[1]
+    weak = 0.2 + 3 * (1 - sighting.score) ** 2
+    anywhere = _CLUTTER * weak / (world.picture[0] * world.picture[1] * 4 * sizes)
+    doubled = (1.02 - sighting.score) * 10 ** (4 * ramp(sighting.double, 0.5, 0.9) - 1.5) * (sighting.double > 0.5)
+    return anywhere + doubled / (sizes * sizes)
+
+
+@piece
+def _depth_odds(thing: Record, sighting: Record) -> float:
+    if not (thing.has_depth and sighting.depth > 0):
+        return 1.0
+    leeway = max(thing.extent[0], thing.extent[1], thing.extent[2]) + 3 * depth_noise(sighting.depth)
+    return 0.02 + 1 / (1 + ((sighting.depth - thing.depth) / (leeway * (2 if thing.misses else 1))) ** 4)
+
+
+@piece
+def _keep_pair(sighting: Record, pairs: np.ndarray, slot: int, hypothesis: int, gain: float) -> None:
+    index = sighting.first_pair + sighting.pairs
+    if sighting.pairs < PAIRS_EACH:
+        sighting.pairs += 1
+    else:
+        index = sighting.first_pair
+        for other in range(index + 1, index + PAIRS_EACH):
+            if pairs[other].gain < pairs[index].gain:
+                index = other
+        if pairs[index].gain >= gain:
+            return
+    pairs[index].thing, pairs[index].hypothesis, pairs[index].gain = slot, hypothesis, gain
+
+
+@piece
+def _box_density(world: Record, thing: Record, beam: np.ndarray, sighting: Record) -> tuple[float, int]:
+    """The density of the sighting's box if it shows the thing, and the hypothesis that explains it best."""
+    total, best, chosen = 0.0, 0.0, NOBODY
+    if _filters_hold(world, thing):
+        x_odds, y_odds = _size_odds(world, thing, thing, sighting, 0), _size_odds(world, thing, thing, sighting, 1)
+        for mode in range(MODES):
+            x, y = thing.filters[mode, 0], thing.filters[mode, 1]
+            total += (
+                thing.mode[mode]
+                * _axis_density(thing, thing, sighting, 0, x_odds, x[X], x[XX])
+                * _axis_density(thing, thing, sighting, 1, y_odds, y[X], y[XX])
+            )
+        total *= 0.3 if thing.misses else 1.0
+        best = total
+    if thing.misses:
+        for index in range(thing.hypotheses):
+            density = (1.001 - thing.gone) * _place_density(world, thing, beam[index], sighting)
+            total += density
+            if density > best:
+                best, chosen = density, index
+    return total, chosen
+
+
+@piece
+def _place_density(world: Record, thing: Record, place: Record, sighting: Record) -> float:
+    wander = _wander(world, thing, place)
+    for axis in range(2):
+        apart = abs(sighting.center[axis] - place.center[axis]) - (sighting.size[axis] + place.size[axis]) / 2
+        if apart > 3 * (wander + place.sigma[axis]) or place.depth <= 0:
+            return 0.0
+    near, far = 0.8, 0.2
+    for axis in range(2):
+        odds, variance = _size_odds(world, thing, place, sighting, axis), place.sigma[axis] ** 2
+        near *= _axis_density(thing, place, sighting, axis, odds, place.center[axis], variance)
+        far *= _axis_density(thing, place, sighting, axis, odds, place.center[axis], variance + wander * wander)
+    # What is hidden seldom shows in any one frame, and what left less often still.
+    shows = 0.3 * place.shown + (0.02 if share_in_view(world, place) > 0 else 0.01)
+    return (place.weight + 1e-3) * shows * (near + far)
+
+
+@piece
+def _edge_variance(thing: Record, size: float) -> float:
+    return (thing.noise * thing.noise + _LEAST_NOISE * _LEAST_NOISE) * size * size + 0.25
+
+
+@piece
+def _size_odds(world: Record, thing: Record, place: Record, sighting: Record, axis: int) -> Four:
+    size = place.size[axis]
+    change = 0.03 * min(world.time - thing.last_seen, 0.3) * (10 if is_hand(thing) else 1)
+    variance = 2 * _edge_variance(thing, size) + thing.size_variance[axis] + change * size * size
+    least = 0.3 if thing.misses > 2 else 0.0
+    low = max(sighting.cover[axis, 0], 0.75 * thing.cover[axis, 0] * (thing.misses <= 2), least)
+    high = max(sighting.cover[axis, 1], 0.75 * thing.cover[axis, 1] * (thing.misses <= 2), least)
+    sliver = sliver_of(thing, sighting, axis)
+    return size_odds(size, thing.whole[axis], sighting.size[axis], variance, low, high, sliver)
+
+
+@piece
+def _axis_density(
+    thing: Record, place: Record, sighting: Record, axis: int, odds: Four, center: float, variance: float
+) -> float:
+    size = place.size[axis]
+    error, excess = sighting.center[axis] - center, sighting.size[axis] - size
+    whole, low, high, both = readings(odds, error, excess, variance, _edge_variance(thing, size))
+    return whole + low + high + both

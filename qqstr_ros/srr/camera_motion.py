@@ -1,0 +1,140 @@
+"""Moves all that is known across the picture when the camera moves, so that the rest can treat it as fixed."""
+
+import numpy as np
+
+from qqstr_ros.scene.boxes import grown, iou
+from qqstr_ros.scene.compiled import Record, kernel, piece
+from qqstr_ros.srr.carrying import anchor
+from qqstr_ros.srr.grid import overlapping
+from qqstr_ros.srr.measures import box_of, length, scale_of, share_in_view
+from qqstr_ros.srr.motion import REST, shift
+from qqstr_ros.srr.records import MODES, NOBODY, VV, XV, XX, V
+
+_POSE_ERROR = 0.02  # share of a move across the picture
+
+
+@kernel
+def warp(
+    worlds: np.ndarray, things: np.ndarray, beams: np.ndarray, order: np.ndarray, change: np.ndarray, zoom: float
+) -> None:
+    """Apply z' (u', v', 1) = H z (u, v, 1) + t, where `change` is [H | t] and t counts only with a known depth."""
+    world = worlds[0]
+    slots = order[: world.things]
+    for slot in slots:
+        thing = things[slot]
+        for place in beams[slot, : thing.hypotheses]:
+            _warp_place(world, place, change, zoom, thing.has_depth)
+        _warp_thing(thing, change, zoom)
+    for slot in slots:
+        for place in beams[slot, : things[slot].hypotheses]:
+            if place.container != NOBODY:
+                anchor(things[place.container], place, 1.0)
+
+
+@piece
+def _project(item: Record, change: np.ndarray, zoom: float, has_depth: bool) -> tuple[float, float, float]:
+    """The item's move in x and y, and its growth. Sets its depth."""
+    u, v, z = item.center[0], item.center[1], item.depth
+    x = z * (change[0, 0] * u + change[0, 1] * v + change[0, 2]) + has_depth * change[0, 3]
+    y = z * (change[1, 0] * u + change[1, 1] * v + change[1, 2]) + has_depth * change[1, 3]
+    depth = z * (change[2, 0] * u + change[2, 1] * v + change[2, 2]) + has_depth * change[2, 3]
+    item.depth = depth if abs(depth) > 1e-6 else 1e-6
+    return x / item.depth - u, y / item.depth - v, zoom * abs(z / item.depth)
+
+
+@piece
+def _warp_place(world: Record, place: Record, change: np.ndarray, zoom: float, has_depth: bool) -> None:
+    dx, dy, growth = _project(place, change, zoom, has_depth)
+    for axis, distance in enumerate((dx, dy)):
+        place.center[axis] += distance
+        place.rest[axis] += distance
+        place.size[axis] *= growth
+        place.velocity[axis] *= growth
+        place.sigma[axis] *= growth
+        if place.container == NOBODY and place.sigma[axis] < 0.5 * place.size[axis]:
+            place.sigma[axis] += min(_POSE_ERROR * length(dx, dy), 0.1 * place.size[axis])
+    place.fall *= growth
+
+
+@piece
+def _warp_thing(thing: Record, change: np.ndarray, zoom: float) -> None:
+    dx, dy, growth = _project(thing, change, zoom, thing.has_depth)
+    for axis, distance in enumerate((dx, dy)):
+        shift(thing, axis, distance)
+        thing.seen_center[axis] += distance
+        thing.visible_center[axis] += distance
+        thing.size[axis] *= growth
+        thing.seen_size[axis] *= growth
+        thing.visible_size[axis] *= growth
+        for mode in range(MODES):
+            state = thing.filters[mode, axis]
+            state[V] *= growth
+            state[XV] *= growth * growth
+            state[VV] *= growth * growth
+            state[XX] = state[XX] * growth * growth + min(_POSE_ERROR * abs(distance), thing.size[axis]) ** 2
+
+
+@piece
+def find_common_shift(
+    world: Record, things: np.ndarray, slots: np.ndarray, sightings: np.ndarray, grid: Record
+) -> tuple[float, float]:
+    """When all that stood still has jumped the same way, the camera has turned: by how many pixels, else (0, 0)."""
+    still = 0
+    for slot in slots:
+        still += _is_landmark(world, things[slot])
+    if still < 2 or 2 * _support(world, things, slots, sightings, grid, 0.0, 0.0, 0.4 * still)[0] >= 0.8 * still:
+        return 0.0, 0.0
+    best, best_x, best_y, tried = max(1.5, 0.6 * still), 0.0, 0.0, 0
+    reach = 0.25 * world.picture[0]
+    for slot in slots:
+        thing = things[slot]
+        if not _is_landmark(world, thing):
+            continue
+        for sighting in sightings:
+            dx, dy = sighting.center[0] - thing.center[0], sighting.center[1] - thing.center[1]
+            if length(dx, dy) < reach and 0.8 < scale_of(sighting) / scale_of(thing) < 1.25:
+                count, x, y = _support(world, things, slots, sightings, grid, dx, dy, still)
+                if count > best:
+                    best, best_x, best_y = count, x, y
+        tried += 1
+        if tried == 3 or best_x or best_y:
+            break
+    return best_x, best_y
+
+
+@piece
+def _is_landmark(world: Record, thing: Record) -> bool:
+    return thing.id != 0 and not thing.misses and thing.mode[REST] > 0.5 and share_in_view(world, thing) > 0.5
+
+
+@piece
+def _support(
+    world: Record,
+    things: np.ndarray,
+    slots: np.ndarray,
+    sightings: np.ndarray,
+    grid: Record,
+    dx: float,
+    dy: float,
+    enough: float,
+) -> tuple[float, float, float]:
+    """How many landmarks, counted until there are `enough`, are seen again after a shift; and their mean shift."""
+    count = sum_x = sum_y = 0.0
+    for slot in slots:
+        thing = things[slot]
+        if count >= enough:
+            break
+        if not _is_landmark(world, thing):
+            continue
+        left, top, right, bottom = box_of(thing)
+        box = (left + dx, top + dy, right + dx, bottom + dy)
+        # A turn moves the picture's sides further than its middle.
+        slack = 0.1 * length(dx, dy)
+        for index in overlapping(grid, box):
+            sighting = sightings[index]
+            if iou(grown(box, slack, slack), grown(box_of(sighting), slack, slack)) > 0.6:
+                count += 1
+                sum_x += sighting.center[0] - thing.center[0]
+                sum_y += sighting.center[1] - thing.center[1]
+                break
+    return count, sum_x / max(count, 1.0), sum_y / max(count, 1.0)

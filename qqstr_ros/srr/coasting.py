@@ -1,0 +1,98 @@
+"""Hidden things that are in no container keep going, slow down or stop."""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.boxes import ramp
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.beam import open_hypothesis, split
+from qqstr_ros.srr.history import fit_motion
+from qqstr_ros.srr.measures import base_of, chance, length, scale_of, share_in_view, speed_of
+from qqstr_ros.srr.motion import AGILE, REST
+from qqstr_ros.srr.records import NOBODY
+
+_STOP_SHARE = 0.06  # for each half of its size that it travels unseen
+_BRAKING = 4.0  # 1/s
+_SLOWING = 1.0
+
+
+@piece
+def open_coasting(world: Record, thing: Record, beam: np.ndarray, hidden: float, overlooked: float) -> None:
+    """Start the hypotheses of a thing that has just gone unseen, with these weights for hidden and merely missed."""
+    moves = 1 - thing.mode[REST]
+    vx, ax = fit_motion(world, thing, 0)
+    vy, ay = fit_motion(world, thing, 1)
+    if length(vx, vy) < 0.1 * scale_of(thing):
+        moves = 0.0
+    agile = thing.mode[AGILE] / max(1 - thing.mode[REST], 1e-9)
+
+    missed = open_hypothesis(world, thing, beam, overlooked)
+    missed.overlooked = True
+    if moves > 0.5:
+        _launch(missed, thing.velocity[0], thing.velocity[1], _BRAKING * agile)
+    stopped = open_hypothesis(world, thing, beam, hidden * (1 - 0.92 * moves))
+    for axis in range(2):
+        stopped.center[axis] = thing.seen_center[axis]
+    if moves < 0.05:
+        return
+    steady = open_hypothesis(world, thing, beam, hidden * moves * 0.5)
+    _launch(steady, vx, vy, 0.0)
+    _launch(open_hypothesis(world, thing, beam, hidden * moves * 0.17), vx, vy, _SLOWING)
+    _launch(open_hypothesis(world, thing, beam, hidden * moves * (0.05 + 0.2 * agile)), vx, vy, _BRAKING)
+    if ax != 0 or ay != 0:
+        changing = open_hypothesis(world, thing, beam, hidden * moves * 0.3)
+        _launch(changing, vx, vy, 0.0)
+        changing.acceleration[0], changing.acceleration[1] = ax, ay
+    else:
+        steady.weight *= 1.3
+
+
+@piece
+def _launch(place: Record, vx: float, vy: float, drag: float) -> None:
+    place.velocity[0], place.velocity[1], place.drag = vx, vy, drag
+
+
+@piece
+def coast(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, place: Record) -> None:
+    """Move a hypothesis on by one frame."""
+    scale, dt = scale_of(place), world.dt
+    for axis in range(2):
+        place.sigma[axis] = math.sqrt(place.sigma[axis] ** 2 + 1e-4 * scale * scale * dt)
+    step = speed_of(place) * dt
+    if step == 0:
+        return
+    for axis in range(2):
+        before = place.velocity[axis]
+        place.velocity[axis] = before * (1 - chance(place.drag, dt)) + place.acceleration[axis] * dt
+        if place.velocity[axis] * before < 0 and not (axis == 1 and before < 0):  # only gravity turns a thing round
+            place.velocity[axis] = place.acceleration[axis] = 0.0
+        place.center[axis] += (before + place.velocity[axis]) / 2 * dt
+        place.sigma[axis] += 0.07 * abs(before) * dt + 0.03 * step
+    if share_in_view(world, place) == 0:
+        place.departed = True
+        _stop(place)
+    elif speed_of(place) < 0.03 * scale:
+        _stop(place)
+    elif place.coverer != NOBODY:
+        _land(things[place.coverer], place)
+    place.travel += step
+    if place.travel > 0.5 * scale and place.weight > 0.05 and not place.overlooked:
+        split(world, thing, beam, place, _STOP_SHARE * ramp(place.travel / scale, 0.0, 0.5))
+        place.travel = 0.0
+
+
+@piece
+def _land(coverer: Record, place: Record) -> None:
+    """What falls behind something comes to rest on the ground behind that thing's base."""
+    floor = base_of(coverer) - 0.15 * min(coverer.size[0], coverer.size[1])
+    falling = place.velocity[1] > 1.5 * abs(place.velocity[0])
+    if falling and not coverer.moving and base_of(place) - floor > 0 and place.shown < 0.3:
+        place.center[1] -= min(base_of(place) - floor, place.size[1])
+        _stop(place)
+
+
+@piece
+def _stop(place: Record) -> None:
+    for axis in range(2):
+        place.velocity[axis] = place.acceleration[axis] = 0.0

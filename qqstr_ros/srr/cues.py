@@ -1,0 +1,130 @@
+"""What says that a box contains a hidden thing, rather than stands in front of it.
+
+Containers arrive from above, or the thing drops in, and they end centred on it with their base just below its own.
+The rule's log-odds come first in a row of features; the relation predictor corrects them from the rest.
+"""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.boxes import around, ramp, share_inside
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.carrying import is_descending
+from qqstr_ros.srr.history import box_at
+from qqstr_ros.srr.measures import base_of, box_of, is_hand, length, scale_of
+
+STEPS = 20  # of each trajectory
+_STEP = 0.05  # seconds
+RULE, PRESENT = 0, 1
+_SUMMARY = 22
+FEATURES = _SUMMARY + 4 * STEPS
+# The features that change sign in a mirror.
+SIDEWAYS = (2, *range(_SUMMARY, FEATURES, 2))
+
+_LOOK_BACK = 0.45  # seconds
+
+
+@piece
+def falls_into(world: Record, thing: Record, container: Record) -> float:
+    """0 to 1: how plainly the thing was on its way down into the container when it was last seen."""
+    x, base, _, _ = box_at(thing, thing.last_seen - _LOOK_BACK)
+    down = thing.seen_center[1] + thing.seen_size[1] / 2 - base
+    steep = down / (length(thing.seen_center[0] - x, down) + 1e-9)
+    top = container.center[1] - container.size[1] / 2
+    from_above = ramp((base - top) / container.size[1], 0.8, 0.5)
+    return ramp(down / thing.seen_size[1], 0.15, 0.5) * ramp(steep, 0.3, 0.7) * from_above
+
+
+@piece
+def rim_of(thing: Record) -> float:
+    """Where the thing's last visible part ended."""
+    return thing.visible_center[1] + thing.visible_size[1] / 2
+
+
+@piece
+def _arrives_from_above(world: Record, container: Record) -> float:
+    most = 0.0
+    for back in (0.5 * _LOOK_BACK, _LOOK_BACK, 2 * _LOOK_BACK):
+        x, base, _, _ = box_at(container, world.time - back)
+        down = base_of(container) - base
+        steep = down / (length(container.center[0] - x, down) + 1e-9)
+        most = max(most, ramp(down / container.size[1], 0.05, 0.25) * ramp(steep, 0.6, 0.9))
+    return most
+
+
+@piece
+def _depth_gap(thing: Record, container: Record) -> float:
+    """How far the thing lies behind the container's centre, in its radii; 0 if unknown."""
+    if not (thing.has_depth and container.has_depth):
+        return 0.0
+    return (thing.depth - container.depth) / (0.5 * max(container.extent[0], container.extent[2]) + 0.005)
+
+
+@piece
+def rule_logit(world: Record, thing: Record, review: Record, container: Record, held: bool) -> float:
+    """The log-odds that the thing is in this container rather than in none."""
+    width = container.size[0]
+    off_center = (review.center[0] - container.center[0]) / width
+    depth = -3.0 * ramp(abs(_depth_gap(thing, container)), 1.3, 2.5)
+    if is_hand(container):
+        inside = share_inside(around(review.center, review.size), box_of(container))
+        return (2.0 if held else -2.5 + 2.0 * inside) + depth
+    fit = min(width / review.size[0], 1.15 * container.size[1] / review.size[1])
+    gap = (base_of(container) - review.center[1] - review.size[1] / 2) / width
+    low = max(gap - 0.25, 0.0) / 0.12
+    high = 0.0 if is_descending(container) else max(-gap, 0.0) / 0.1
+    covers = 4.5 * _arrives_from_above(world, container) - min(low * low + high * high + (off_center / 0.2) ** 2, 4.5)
+    opening = ramp((rim_of(thing) - container.center[1]) / container.size[1] + 0.5, 0.03, 0.12)
+    drops = (2.5 + 2 * opening) * falls_into(world, thing, container) - 4 * ramp(abs(off_center), 0.3, 0.5) - 0.5
+    shape = container.hollow - 6 * ramp(fit, 1.1, 0.85) - 3 * container.scenery
+    return -2.5 + max(covers, drops, 5.0 * held - 1.0) + shape + depth
+
+
+@piece
+def describe(world: Record, thing: Record, review: Record, container: Record, held: bool, row: np.ndarray) -> None:
+    """Fill a row of features, in units of the container's width."""
+    width = container.size[0]
+    base = review.center[1] + review.size[1] / 2
+    top = container.center[1] - container.size[1] / 2
+    summary = (
+        rule_logit(world, thing, review, container, held),
+        1.0,
+        _squash(4 * (review.center[0] - container.center[0]) / width),
+        _squash(4 * abs(review.center[0] - container.center[0]) / width),
+        _squash(4 * (base_of(container) - base) / width),
+        math.log(width / review.size[0]),
+        math.log(container.size[1] / review.size[1]),
+        math.log(container.size[1] / width),
+        _squash(4 * (rim_of(thing) - top) / container.size[1]),
+        thing.visible_size[0] / thing.seen_size[0] if thing.visible_size[0] < thing.seen_size[0] else 1.0,
+        thing.visible_size[1] / thing.seen_size[1] if thing.visible_size[1] < thing.seen_size[1] else 1.0,
+        _squash(2 * (thing.visible_center[1] - thing.seen_center[1]) / thing.seen_size[1]),
+        share_inside(around(review.center, review.size), box_of(container)),
+        container.hollow / 2,
+        1.0 * is_hand(container),
+        1.0 * container.moving,
+        _squash(container.velocity[1] / scale_of(container)),
+        _arrives_from_above(world, container),
+        falls_into(world, thing, container),
+        _squash(world.time - thing.last_seen),
+        thing.grip,
+        1.0 * held,
+    )
+    for index in range(_SUMMARY):
+        row[index] = summary[index]
+    own_x, own_base, _, _ = box_at(thing, thing.last_seen)
+    for step in range(STEPS):
+        x, y, _, _ = box_at(container, world.time - (step + 1) * _STEP)
+        first = _SUMMARY + 4 * step
+        row[first], row[first + 1] = (
+            _squash((x - container.center[0]) / width),
+            _squash((y - base_of(container)) / width),
+        )
+        x, y, _, _ = box_at(thing, thing.last_seen - (step + 1) * _STEP)
+        row[first + 2], row[first + 3] = _squash((x - own_x) / width), _squash((y - own_base) / width)
+
+
+@piece
+def _squash(value: float) -> float:
+    return value / (1 + 0.5 * abs(value))

@@ -1,0 +1,42 @@
+"""What the coarse depth map says of a place: is something in front of it, or is it empty?"""
+
+import numpy as np
+
+from qqstr_ros.scene.compiled import Record, piece
+
+
+@piece
+def depth_noise(distance: float) -> float:
+    """Metres. A stereo camera's error grows with the square of the distance."""
+    return 0.004 + min(0.005 * distance * distance, 0.02 * distance)
+
+
+@piece
+def surface_at(world: Record, depth: np.ndarray, x: float, y: float) -> float:
+    """Metres to whatever is seen at a pixel; 0 if unknown or outside the picture."""
+    if not (0 <= x < world.picture[0] and 0 <= y < world.picture[1]):
+        return 0.0
+    value = depth[int(y * depth.shape[0] / world.picture[1]), int(x * depth.shape[1] / world.picture[0])]
+    return value if 0 < value < np.inf else 0.0
+
+
+@piece
+def is_blocked(world: Record, depth: np.ndarray, x: float, y: float, nearest: float) -> bool:
+    return 0 < surface_at(world, depth, x, y) < nearest - depth_noise(nearest)
+
+
+@piece
+def probe(world: Record, depth: np.ndarray, place: Record) -> tuple[float, float, float]:
+    """The shares of a place's middle that have a known depth; and of those, that are blocked and that are empty."""
+    radius = 0.5 * min(place.size[0], place.size[1]) * place.depth / world.focal[0]
+    noise = depth_noise(place.depth)
+    known = blocked = empty = 0.0
+    for row in range(-1, 2):
+        for column in range(-1, 2):
+            x, y = place.center[0] + 0.25 * column * place.size[0], place.center[1] + 0.25 * row * place.size[1]
+            surface = surface_at(world, depth, x, y)
+            if surface > 0:
+                known += 1
+                blocked += surface < place.depth - 1.3 * radius - noise
+                empty += surface > place.depth + 0.2 * radius + noise
+    return known / 9, blocked / max(known, 1.0), empty / max(known, 1.0)

@@ -1,0 +1,76 @@
+"""Relations among things that are seen: what holds what, and what is only scenery."""
+
+import numpy as np
+
+from qqstr_ros.scene.boxes import area, ramp, share_inside
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.carrying import can_hold, is_descending
+from qqstr_ros.srr.grid import overlapping
+from qqstr_ros.srr.measures import box_of, is_hand, length, speed_of
+from qqstr_ros.srr.records import NOBODY
+
+HELD = 0.5  # of `grip`
+
+
+@piece
+def judge_scenery(world: Record, thing: Record, sightings: np.ndarray, grid: Record) -> None:
+    """A large box that keeps overlapping smaller visible things is behind them."""
+    box = box_of(thing)
+    large = ramp(area(box) / (world.picture[0] * world.picture[1]), 0.06, 0.2)
+    if large == 0 or is_hand(thing) or thing.hollow > 0:
+        thing.scenery = False
+        return
+    overlaps = 0.0
+    for index in overlapping(grid, box):
+        other = sightings[index]
+        if area(box_of(other)) < 0.45 * area(box) and not is_hand(other):
+            overlaps += ramp(share_inside(box_of(other), box), 0.25, 0.7)
+    if thing.hits <= 1:
+        thing.backdrop = min(large * overlaps, 1.5) * (0.6 if world.frames == 1 else 0.3)
+    thing.backdrop = min(max(thing.backdrop + world.dt * (large * min(overlaps, 2.0) - 0.25), 0.0), 2.0)
+    thing.scenery = thing.backdrop > 0.5
+
+
+@piece
+def judge_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -> None:
+    """A thing that moves with a hand that touches it, or with a box that it lies in, is held by it."""
+    thing = things[slot]
+    if thing.holder != NOBODY:
+        holder = things[thing.holder]
+        if holder.misses and world.time - holder.last_seen < 0.3:
+            return
+        touch = _touch(holder, thing) if not holder.misses and can_hold(holder, thing) else 0.0
+        change = _agreement(holder, thing) if touch > 0 else -2.0
+        thing.grip = min(thing.grip + 6 * world.dt * change, 1.0)
+        if thing.grip <= 0:
+            thing.holder, thing.grip = NOBODY, 0.0
+    if thing.grip > HELD or not thing.moving:
+        return
+    best = 0.3
+    for index in overlapping(solids, box_of(thing)):
+        other = things[index]
+        if index != slot and other.id and not other.misses and can_hold(other, thing):
+            support = _touch(other, thing) * _agreement(other, thing) * (1.5 if is_hand(other) else 1.0)
+            if support > best:
+                best = support
+                if thing.holder != index:
+                    thing.holder, thing.grip, thing.held_since = index, 0.1, world.time
+
+
+@piece
+def _touch(holder: Record, thing: Record) -> float:
+    inside = share_inside(box_of(thing), box_of(holder))
+    if is_hand(holder):
+        return ramp(max(inside, share_inside(box_of(holder), box_of(thing))), 0.0, 0.08)
+    return ramp(inside, 0.75, 0.9) * (holder.hollow >= 0)
+
+
+@piece
+def _agreement(holder: Record, thing: Record) -> float:
+    """1 when the two move as one, 0 when both stand still, -1 when they part."""
+    if not (holder.moving or thing.moving):
+        return 0.0
+    if not holder.moving and holder.hollow > 0 and is_descending(thing):
+        return 0.5  # it is being lowered in
+    apart = length(holder.velocity[0] - thing.velocity[0], holder.velocity[1] - thing.velocity[1])
+    return 2 * ramp(apart / (max(speed_of(holder), speed_of(thing)) + 1e-9), 0.9, 0.4) - 1

@@ -1,0 +1,161 @@
+"""The second stage of tracking, online: pair, vote and merge; and the correction of switched identities.
+
+Objects do not come from nowhere, so a hidden one is the first explanation for a new track.
+"""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.looks import appearance_odds, label_odds
+from qqstr_ros.srr.measures import is_hand, scale_of, share_in_view, student
+from qqstr_ros.srr.records import LABEL_VOTES, NOBODY
+
+YOUNG = 1.5  # seconds in which a track may still turn out to be an older one
+_OVERLAP = 0.12  # seconds for which the old track may have lived on a fragment of the new one
+_SWITCHED_FRAMES = 4
+
+
+@piece
+def find_predecessor(world: Record, things: np.ndarray, beams: np.ndarray, unseen: np.ndarray, young: Record) -> int:
+    """The unseen thing that a young track most likely continues, or NOBODY if it is likelier to be new."""
+    best, chosen = 1.0 if not young.id else 2.0, NOBODY
+    arrivals = (0.1 if young.from_border else 0.02) + world.birth_rate * (2.0 if young.from_border else 1.0)
+    for slot in unseen:
+        old = things[slot]
+        if not old.id or old.lost or old.born >= young.born or old.last_seen > young.born + _OVERLAP or not old.misses:
+            continue
+        odds = _likeness(world, old, young) / arrivals
+        if odds > 0.01:
+            odds *= _return_rate(world, old, beams[slot], young)
+            if odds > best:
+                best, chosen = odds, slot
+    return chosen
+
+
+@piece
+def _likeness(world: Record, old: Record, young: Record) -> float:
+    """The vote: how much likelier the track's labels, appearance and size are for this thing than for a stranger."""
+    odds = total = 0.0
+    for vote in range(LABEL_VOTES):
+        odds += young.votes[vote] * label_odds(world, old, young.labels[vote])
+        total += young.votes[vote]
+    odds *= (1.5 if is_hand(old) == is_hand(young) else 0.05) / total
+    if young.looks and old.looks:
+        odds *= 2 * appearance_odds(old, young.appearance, min(young.looks, 1.0))
+    for axis in range(2):
+        ratio = math.log(young.size[axis] / old.size[axis])
+        if old.has_depth and young.has_depth:
+            ratio = math.log(young.extent[axis] / old.extent[axis])
+        could_be_cut = is_hand(old) or not (young.whole[axis] if ratio < 0 else old.whole[axis])
+        odds *= max(1.5 * student(ratio, 0.03), 0.6 * could_be_cut)
+    return odds
+
+
+@piece
+def _return_rate(world: Record, old: Record, beam: np.ndarray, young: Record) -> float:
+    """How often a second the thing would turn up here, next to a stranger who may turn up anywhere."""
+    picture = world.picture[0] * world.picture[1]
+    spread = (scale_of(old) * (0.7 + 0.5 * min(world.time - old.last_seen, 2.0))) ** 2
+    rate = 0.0
+    for place in beam[: old.hypotheses]:
+        near = picture * (place.depth > 0)
+        for axis in range(2):
+            near *= student(young.center[axis] - place.center[axis], spread + place.sigma[axis] ** 2)
+        if share_in_view(world, place) == 0:
+            rate += place.weight * (0.1 * near + 0.1 * place.departed) * (1.0 if young.from_border else 0.2)
+        else:
+            far = 0.001 if young.from_border else 0.01
+            rate += place.weight * ((0.03 + 0.3 * place.shown) * near + far + 0.05 * place.shown)
+    return rate
+
+
+@piece
+def merge(things: np.ndarray, beams: np.ndarray, slots: np.ndarray, young_slot: int, old_slot: int) -> None:
+    """The young track takes over the old thing's identity, and its own ends."""
+    young, old = things[young_slot], things[old_slot]
+    swap_identities(things, beams, slots, young_slot, old_slot)
+    young.evidence += old.evidence
+    young.hits += old.hits
+    young.returned_by, young.new = beams[old_slot, 0].branch, False
+    for axis in range(2):
+        if old.whole[axis] and not young.whole[axis] and old.size[axis] > young.size[axis] and not is_hand(young):
+            young.size_variance[axis] += (old.size[axis] - young.size[axis]) ** 2
+    old.lost, old.same_as = True, young.id
+    old.hypotheses, old.misses, old.sighting = 0, 0, NOBODY
+    for axis in range(2):
+        old.center[axis], old.size[axis] = young.center[axis], young.size[axis]
+    _redirect(things, beams, slots, old_slot, young_slot, False)
+
+
+@piece
+def find_switch(
+    world: Record, things: np.ndarray, slots: np.ndarray, sightings: np.ndarray, extras: np.ndarray, slot: int
+) -> int:
+    """A thing whose looks this one has shown for several frames, and which is unseen or shows this one's."""
+    thing = things[slot]
+    if thing.strange_frames != _SWITCHED_FRAMES or not thing.id:
+        return NOBODY
+    sighting = sightings[thing.sighting]
+    own = _looks_odds(world, thing, sighting, extras)
+    best, chosen = max(0.3, 20 * own), NOBODY
+    for index in slots:
+        other = things[index]
+        if index == slot or not other.id or other.lost or not _may_be_confused(other, thing):
+            continue
+        odds = _looks_odds(world, other, sighting, extras)
+        if other.sighting != NOBODY:
+            odds *= _looks_odds(world, thing, sightings[other.sighting], extras) * (other.strange_frames > 0)
+        elif world.time - other.last_seen < _SWITCHED_FRAMES * world.period:
+            continue
+        if odds > best:
+            best, chosen = odds, index
+    return chosen
+
+
+@piece
+def _may_be_confused(a: Record, b: Record) -> bool:
+    reach = 4 * max(scale_of(a), scale_of(b))
+    near = abs(a.center[0] - b.center[0]) < reach and abs(a.center[1] - b.center[1]) < reach
+    return near and 0.5 < scale_of(a) / scale_of(b) < 2
+
+
+@piece
+def _looks_odds(world: Record, thing: Record, sighting: Record, extras: np.ndarray) -> float:
+    odds = label_odds(world, thing, sighting.label)
+    return odds * appearance_odds(thing, extras[sighting.row].appearance, 1.0) if world.has_appearance else odds
+
+
+@piece
+def swap_identities(things: np.ndarray, beams: np.ndarray, slots: np.ndarray, first: int, second: int) -> None:
+    """Exchange who two tracks are. Their contents go with the identity."""
+    a, b = things[first], things[second]
+    a.id, b.id = b.id, a.id
+    a.flags, b.flags = b.flags, a.flags
+    a.label, b.label = b.label, a.label
+    a.hollow, b.hollow = b.hollow, a.hollow
+    a.evidence, b.evidence = b.evidence, a.evidence
+    a.born, b.born = b.born, a.born
+    a.loaded, b.loaded = b.loaded, a.loaded
+    a.looks, b.looks = b.looks, a.looks
+    a.strange_frames = b.strange_frames = 0
+    for vote in range(LABEL_VOTES):
+        a.labels[vote], b.labels[vote] = b.labels[vote], a.labels[vote]
+        a.votes[vote], b.votes[vote] = b.votes[vote], a.votes[vote]
+    for index in range(len(a.appearance)):
+        a.appearance[index], b.appearance[index] = b.appearance[index], a.appearance[index]
+    _redirect(things, beams, slots, first, second, True)
+
+
+@piece
+def _redirect(things: np.ndarray, beams: np.ndarray, slots: np.ndarray, source: int, target: int, back: bool) -> None:
+    """Make what refers to one slot refer to another, and with `back`, the other way too."""
+    for slot in slots:
+        for place in beams[slot, : things[slot].hypotheses]:
+            if place.container == source:
+                place.container = target
+            elif back and place.container == target:
+                place.container = source
+            if place.container == slot:
+                place.container = NOBODY

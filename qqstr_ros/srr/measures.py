@@ -1,0 +1,59 @@
+"""Small measures of things, sightings and hypotheses, which all have a centre and a size."""
+
+import math
+
+from qqstr_ros.scene.boxes import Box, share_inside
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.scene.detections import Flag
+
+HAND, TARGET, CONTAINER = int(Flag.HAND), int(Flag.TARGET), int(Flag.CONTAINER)
+
+
+@piece
+def box_of(item: Record) -> Box:
+    half_w, half_h = item.size[0] / 2, item.size[1] / 2
+    return item.center[0] - half_w, item.center[1] - half_h, item.center[0] + half_w, item.center[1] + half_h
+
+
+@piece
+def scale_of(item: Record) -> float:
+    """sqrt(w h)"""
+    return math.sqrt(item.size[0] * item.size[1])
+
+
+@piece
+def base_of(item: Record) -> float:
+    return item.center[1] + item.size[1] / 2
+
+
+@piece
+def speed_of(item: Record) -> float:
+    return length(item.velocity[0], item.velocity[1])
+
+
+@piece
+def is_hand(item: Record) -> bool:
+    return item.flags & HAND != 0
+
+
+@piece
+def share_in_view(world: Record, item: Record) -> float:
+    return share_inside(box_of(item), (0.0, 0.0, world.picture[0], world.picture[1])) if item.depth > 0 else 0.0
+
+
+@piece
+def length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
+
+
+@piece
+def student(error: float, variance: float) -> float:
+    """Student's t density with 5 degrees of freedom: a detector's errors and a hand's moves have long tails."""
+    falloff = 1.0 + error * error / (5.0 * variance)
+    return 0.38 / (math.sqrt(variance) * falloff * falloff * falloff)
+
+
+@piece
+def chance(rate: float, dt: float) -> float:
+    """About 1 - exp(-rate dt): that something which happens `rate` times a second happens within dt."""
+    return rate * dt / (1.0 + rate * dt)

@@ -1,0 +1,130 @@
+"""Things are born, get an id once they are believed, and go when they prove to be ghosts or to have left.
+
+What is known to be in or behind something, or where the camera is not looking, never expires.
+"""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.looks import forget_looks
+from qqstr_ros.srr.measures import TARGET, box_of, chance, is_hand, share_in_view
+from qqstr_ros.srr.motion import restart
+from qqstr_ros.srr.records import NOBODY
+from qqstr_ros.srr.unseen import release
+
+GONE = 0.9  # the probability past which a thing counts as missing
+_BELIEVED = 1.05  # evidence: one perfect sighting, two good ones, or many weak ones
+_FIRST_FRAME_SCORE = 0.5
+_NO_GHOST = 3.0  # evidence
+
+
+@piece
+def may_be_new(sighting: Record) -> bool:
+    return sighting.double < 0.7 or sighting.score > 0.99 or sighting.flags & TARGET != 0
+
+
+@piece
+def give_birth(world: Record, thing: Record, sighting: Record, index: int) -> None:
+    thing.id = thing.same_as = thing.flags = thing.hits = thing.misses = thing.samples = thing.hypotheses = 0
+    thing.new = thing.lost = thing.moving = thing.has_depth = thing.scenery = thing.veiled = thing.from_border = False
+    thing.evidence = thing.backdrop = thing.grip = thing.doubt = thing.gone = thing.gone_time = thing.twin_odds = 0.0
+    thing.born, thing.loaded, thing.depth = world.time, -math.inf, 1.0
+    thing.sighting, thing.holder, thing.twin, thing.returned_by = index, NOBODY, NOBODY, 0
+    thing.noise, thing.miss_rate = world.noise, world.miss_rate
+    box = box_of(sighting)
+    for axis in range(2):
+        size = sighting.size[axis]
+        thing.center[axis], thing.size[axis], thing.velocity[axis] = sighting.center[axis], size, 0.0
+        thing.sigma[axis] = world.noise * size + 0.3
+        thing.size_variance[axis] = 2 * thing.sigma[axis] ** 2
+        thing.cover[axis, 0], thing.cover[axis, 1] = sighting.cover[axis, 0], sighting.cover[axis, 1]
+        thing.whole[axis] = False
+        thing.odd_time[axis] = thing.size_step[axis] = 0.0
+        thing.from_border |= min(box[axis], world.picture[axis] - box[axis + 2]) < 0.5 * size + 2
+    forget_looks(thing)
+    restart(world, thing, 0.6 if world.frames == 1 else 0.3)
+
+
+@piece
+def is_believed(world: Record, thing: Record, sighting: Record) -> bool:
+    if thing.flags & TARGET:
+        return True
+    if world.frames == 1:
+        return sighting.score >= _FIRST_FRAME_SCORE and (sighting.double < 0.55 or sighting.score > 0.8)
+    return thing.evidence >= _BELIEVED
+
+
+@piece
+def confirm(world: Record, thing: Record) -> None:
+    world.last_id += 1
+    thing.id, thing.new = world.last_id, True
+    if world.time > 1.0 and not thing.scenery and not is_hand(thing):
+        world.birth_rate += 0.1  # a mean over ten seconds
+
+
+@piece
+def judge_unseen(world: Record, thing: Record, leader: Record) -> None:
+    """Mark an unseen thing as lost when it is time to forget it."""
+    unseen = world.time - thing.last_seen
+    if not thing.id:
+        thing.evidence *= 0.7
+        thing.lost = thing.misses > (1 if thing.hits == 1 else 3)
+        return
+    away = share_in_view(world, leader) == 0
+    left = away and leader.departed
+    thing.gone_time = thing.gone_time + world.dt if left or thing.gone > GONE else 0.0
+    if thing.flags & TARGET or (left and world.time - thing.loaded < 1.0):
+        return
+    if thing.evidence < _NO_GHOST and thing.born > 0:
+        thing.lost = unseen > 0.5 + thing.evidence
+    else:
+        # In a busy scene the next arrival is a stranger; in a quiet one it is the same thing coming back.
+        patience = (30.0 if left else 10.0) / (1 + 30 * world.birth_rate**2)
+        thing.lost = thing.gone_time > 1.0 + min(patience, 4 * (thing.last_seen - thing.born))
+
+
+@piece
+def fade_birth_rate(world: Record) -> None:
+    world.birth_rate *= 1 - chance(0.1, world.dt)
+
+
+@piece
+def make_room(world: Record, things: np.ndarray, slots: np.ndarray, capacity: int) -> None:
+    """Past the capacity, mark the least useful things as lost: ghosts and the long unseen first, targets last."""
+    excess = -capacity
+    for slot in slots:
+        excess += not things[slot].lost
+    for _ in range(excess):
+        least, chosen = math.inf, NOBODY
+        for slot in slots:
+            thing = things[slot]
+            use = min(thing.evidence, 10.0) * (1.01 - thing.gone) / (1 + world.time - thing.last_seen)
+            use += 100.0 * (world.time - thing.loaded < 1.0) + 1000.0 * (thing.flags & TARGET != 0)
+            if use < least and not thing.lost:
+                least, chosen = use, slot
+        things[chosen].lost = True
+
+
+@piece
+def bury(world: Record, things: np.ndarray, beams: np.ndarray, order: np.ndarray) -> None:
+    """Free the slots of lost things, and let go of whatever they held."""
+    kept = 0
+    for index in range(world.things):
+        if not things[order[index]].lost:
+            order[kept], order[index] = order[index], order[kept]
+            kept += 1
+    if kept == world.things:
+        return
+    world.things = kept
+    for slot in order[:kept]:
+        thing = things[slot]
+        if thing.holder != NOBODY and things[thing.holder].lost:
+            thing.holder, thing.grip = NOBODY, 0.0
+        for place in beams[slot, : thing.hypotheses]:
+            if place.coverer != NOBODY and things[place.coverer].lost:
+                place.coverer = NOBODY
+            if place.container != NOBODY and things[place.container].lost:
+                release(place)
+                place.departed, thing.review_key = True, NOBODY

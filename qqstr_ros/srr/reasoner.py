@@ -1,0 +1,152 @@
+"""The spatial relation reasoner: feeds detections to the kernels and keeps their memory."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.errors import InputError
+from qqstr_ros.scene.limits import MAX_BOXES_A_FRAME
+from qqstr_ros.scene.network import load_network
+from qqstr_ros.scene.parameters.reasoning import SrrParameters
+from qqstr_ros.srr import step
+from qqstr_ros.srr.association import PAIRS_EACH
+from qqstr_ros.srr.beam import SPARE
+from qqstr_ros.srr.camera_motion import warp
+from qqstr_ros.srr.cues import FEATURES
+from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
+from qqstr_ros.srr.grid import GRID
+from qqstr_ros.srr.inputs import box_arrays, fill_extras
+from qqstr_ros.srr.records import CANDIDATES, EXTRA, HYPOTHESIS, PAIR, REVIEW, SIGHTING, THING, WORLD
+from qqstr_ros.srr.sightings import DROP_REASONS
+from qqstr_ros.srr.viewpoint import Viewpoint, translation
+from qqstr_ros.srr.vocabulary import Vocabulary
+
+_MOST_REVIEWS = 256  # for the predictor in one frame; the rule answers the rest
+_REWIND = 0.1  # seconds: time that jumps back further is a recording that starts again
+_NO_DEPTH = np.zeros((0, 0), np.float32)
+
+
+class RelationReasoner:
+    """Turns each frame's detections into relation graphs."""
+
+    def __init__(self, parameters: SrrParameters, image_size: tuple[int, int]) -> None:
+        if len(image_size) != 2 or not min(image_size) >= 1:
+            raise InputError(f"image_size must be a positive (width, height), not {image_size}")
+        self._parameters = parameters
+        self._default_camera = Camera.typical(*image_size)
+        self.predictor = load_network("relations", parameters.weights) if parameters.relation_predictor else None
+        self._sightings = np.zeros(MAX_BOXES_A_FRAME, SIGHTING)
+        self._extras = np.zeros(MAX_BOXES_A_FRAME, EXTRA)
+        self._pairs = np.zeros(MAX_BOXES_A_FRAME * PAIRS_EACH, PAIR)
+        self._grids = np.zeros(3, GRID)
+        self._reviews = np.zeros(_MOST_REVIEWS, REVIEW)
+        self._features = np.zeros((_MOST_REVIEWS, CANDIDATES, FEATURES), np.float32)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget everything."""
+        slots = self._parameters.capacity + MAX_BOXES_A_FRAME
+        self.dropped: Counter[str] = Counter()
+        self._vocabulary = Vocabulary()
+        self._viewpoint = Viewpoint(self._default_camera)
+        self._worlds = np.zeros(1, WORLD)
+        self._things = np.zeros(slots, THING)
+        self._beams = np.zeros((slots, self._parameters.beam + SPARE), HYPOTHESIS)
+        self._order = np.arange(slots, dtype=np.int32)
+        self._scratch = np.zeros(slots, np.int32)
+        self._number, self._start, self._latest, self._had_extras = 0, 0.0, -math.inf, False
+        world = self._worlds[0]
+        world["capacity"], world["learned"] = self._parameters.capacity, self.predictor is not None
+        world["period"], world["noise"], world["miss_rate"], world["flip_rate"] = 1 / 30, 0.012, 0.03, 0.03
+        self._viewpoint.describe(world)
+
+    def update(self, detections: Detections, time: float) -> RelationGraphs:
+        """Take one frame's detections, captured at `time` seconds."""
+        boxes, scores = box_arrays(detections, time)
+        if time < self._latest - _REWIND:
+            self.reset()
+        depth = self._take_evidence(detections)
+        if not self._number:
+            self._start = time = float(time)
+        self._number, self._latest = self._number + 1, time
+        vocabulary = self._vocabulary
+        labels = np.zeros(len(boxes), np.int32) if detections.labels is None else vocabulary.numbers(detections.labels)
+
+        memory = self._worlds, self._things, self._beams, self._order
+        frame = self._sightings, self._grids, self._scratch, vocabulary.words, self._extras
+        bad, dx, dy = step.prepare(*memory, *frame, boxes, scores, labels, float(time - self._start))
+        if bad:
+            self.dropped += Counter(dict(zip(DROP_REASONS, self._worlds[0]["dropped"].tolist(), strict=True)))
+        if dx or dy:
+            warp(*memory, translation(dx, dy), 1.0)
+        step.identify(*memory, *frame, self._pairs, depth)
+        node_count, edge_count, reviews = step.relate(
+            *memory, self._grids, self._scratch, self._reviews, self._features, depth
+        )
+        if reviews and self.predictor:
+            logits = self.predictor(self._features[:reviews])
+            step.answer(self._worlds, self._things, self._beams, self._reviews, logits)
+        nodes, edges = np.empty(node_count, NODE), np.empty(edge_count, EDGE)
+        edge_count = step.publish(*memory, self._sightings, self._start, nodes, edges)
+        return RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, detections)
+
+    def _take_evidence(self, detections: Detections) -> np.ndarray:
+        """Take in the optional parts of the detections, and give the depth map."""
+        has_extras = not (detections.flags is detections.appearance is detections.centers is None)
+        if has_extras or self._had_extras:
+            fill_extras(self._extras, detections)
+            world = self._worlds[0]
+            world["has_extras"], world["has_appearance"] = has_extras, detections.appearance is not None
+            self._had_extras = has_extras
+        change = self._viewpoint.follow(detections, self._worlds)
+        if change is not None:
+            warp(self._worlds, self._things, self._beams, self._order, *change)
+        return _NO_DEPTH if detections.depth is None else np.require(detections.depth, np.float32, "CAW")
+
+    def reviewed(self) -> list[tuple[int, list[int]]]:
+        """For each row that the predictor was last given, the hidden object's id and its candidates' ids."""
+        ids = self._things["id"]
+        reviews = self._reviews[: self._worlds[0]["reviews"]]
+        return [
+            (int(ids[review["thing"]]), ids[review["candidates"][: review["count"]]].tolist()) for review in reviews
+        ]
+
+    def warm_up(self) -> None:
+        """Compile or load every kernel now, rather than in the first frames. Forgets everything."""
+        self.update(Detections(np.empty((0, 4)), motion=np.eye(3)), 0.0)
+        if self.predictor:
+            step.answer(self._worlds, self._things, self._beams, self._reviews, self.predictor(self._features[:1])[:0])
+        self.reset()
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """All that is known, as plain arrays that `restore` takes."""
+        slots = self._order[: self._worlds[0]["things"]].copy()
+        return {
+            "world": self._worlds.copy(),
+            "slots": slots,
+            "things": self._things[slots],
+            "beams": self._beams[slots],
+            "labels": np.array(self._vocabulary.names, dtype=str),
+            "clock": np.array([self._number, self._start, self._latest]),
+            "viewpoint": self._viewpoint.snapshot(),
+        }
+
+    def restore(self, snapshot: dict[str, np.ndarray]) -> None:
+        """Carry on from a snapshot that this version took with the same parameters."""
+        self.reset()
+        slots, beams = snapshot["slots"], snapshot["beams"]
+        layouts = snapshot["world"].dtype.names, snapshot["things"].dtype.names, beams.dtype.names, beams.shape[1]
+        expected = WORLD.names, THING.names, HYPOTHESIS.names, self._beams.shape[1]
+        if layouts != expected or snapshot["world"][0]["capacity"] != self._parameters.capacity:
+            raise InputError("the snapshot was taken by another version, or with another beam or capacity")
+        self._worlds[:], self._things[slots], self._beams[slots] = snapshot["world"], snapshot["things"], beams
+        self._worlds["learned"] = self.predictor is not None
+        self._order[:] = np.concatenate([slots, np.setdiff1d(self._order, slots)])
+        for label in snapshot["labels"].tolist():
+            self._vocabulary.number(label)
+        number, self._start, self._latest = snapshot["clock"].tolist()
+        self._number, self._had_extras = int(number), True
+        self._viewpoint.restore(snapshot["viewpoint"])

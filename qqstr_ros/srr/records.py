@@ -1,0 +1,202 @@
+"""The reasoner's memory, as records that kernels change in place.
+
+Lengths are pixels and times are seconds since the first frame. A thing is named by its slot in the array of things,
+and its hypotheses lie in the same row of the array of beams.
+"""
+
+import numpy as np
+
+from qqstr_ros.scene.detections import APPEARANCE_SIZE
+
+NOBODY = -1
+MODES = 3  # of motion: at rest, steady, agile
+HISTORY = 40
+LABEL_VOTES = 3
+CANDIDATES = 4  # containers weighed in one review; the nearest are taken
+
+WORLD = np.dtype(
+    [
+        ("frames", "i4"),
+        ("things", "i4"),  # how many slots at the start of `order` are in use
+        ("sightings", "i4"),
+        ("reviews", "i4"),
+        ("capacity", "i4"),
+        ("last_id", "i4"),
+        ("last_branch", "i4"),
+        ("dropped", "i4", 4),  # this frame's bad boxes, by sightings.DROP_REASONS
+        ("has_extras", "?"),
+        ("has_appearance", "?"),
+        ("learned", "?"),  # reviews wait for the relation predictor
+        ("time", "f8"),
+        ("dt", "f8"),
+        ("period", "f8"),  # the usual dt
+        ("picture", "f8", 2),
+        ("focal", "f8", 2),
+        ("principal", "f8", 2),
+        ("pose", "f8", (3, 4)),
+        # What has been learned of the detector and the scene.
+        ("noise", "f8"),  # of an edge, as a share of the box's size
+        ("miss_rate", "f8"),
+        ("flip_rate", "f8"),  # of labels
+        ("birth_rate", "f8"),  # new things a second
+    ],
+    align=True,
+)
+
+# The optional evidence for one detection, in the caller's order.
+EXTRA = np.dtype([("flags", "u1"), ("center", "f8", 3), ("extent", "f8", 3), ("appearance", "f4", APPEARANCE_SIZE)])
+
+LABEL = np.dtype([("key", "u4"), ("hand", "?"), ("hollow", "f4")], align=True)
+
+# One detection of this frame.
+SIGHTING = np.dtype(
+    [
+        ("row", "i4"),  # in the caller's order
+        ("label", "i4"),
+        ("owner", "i4"),
+        ("flags", "u1"),
+        ("scenery", "?"),
+        ("score", "f8"),
+        ("center", "f8", 2),
+        ("size", "f8", 2),
+        ("cover", "f8", (2, 2)),  # by axis, then low and high edge: how much of the strip beyond it is hidden
+        ("double", "f8"),  # IoU with a better detection
+        ("part", "f8"),  # share of it that lies within one larger detection of its label
+        ("depth", "f8"),  # metres, or 0
+        ("first_pair", "i4"),
+        ("pairs", "i4"),
+        ("won", "i4"),  # the pair, or NOBODY
+    ],
+    align=True,
+)
+
+# A sighting that may be of a thing.
+PAIR = np.dtype([("thing", "i4"), ("hypothesis", "i4"), ("gain", "f8")], align=True)
+
+# A constant-velocity Kalman filter on one axis: position, velocity and their covariance.
+FILTER = 5
+X, V, XX, XV, VV = range(FILTER)
+
+THING = np.dtype(
+    [
+        # Who it is.
+        ("id", "i4"),  # 0 until it is confirmed
+        ("same_as", "i4"),
+        ("flags", "u1"),
+        ("new", "?"),
+        ("lost", "?"),
+        ("from_border", "?"),
+        ("label", "i4"),
+        ("labels", "i4", LABEL_VOTES),
+        ("votes", "f8", LABEL_VOTES),
+        ("hollow", "f8"),  # log-odds shift for holding things
+        ("evidence", "f8"),  # that it is no ghost
+        ("born", "f8"),
+        ("hits", "i4"),
+        ("strange_frames", "i4"),  # in a row, in which it did not look like itself
+        ("looks", "f8"),  # weight of the views behind `appearance`
+        # Where it is: the estimate while it is seen, else its leading hypothesis.
+        ("center", "f8", 2),
+        ("size", "f8", 2),
+        ("velocity", "f8", 2),
+        ("sigma", "f8", 2),
+        ("moving", "?"),
+        ("has_depth", "?"),
+        ("depth", "f8"),  # metres, negative behind the camera; without has_depth only its changes count
+        ("extent", "f8", 3),
+        ("bias", "f8", 2),  # from the box's centre to the projection of its 3D centre
+        ("mode", "f8", MODES),
+        ("filters", "f8", (MODES, 2, FILTER)),
+        ("size_variance", "f8", 2),
+        ("whole", "u1", 2),  # by axis: both edges have been seen clear
+        ("odd_time", "f8", 2),  # how long its detected size has differed for no known reason
+        ("odd_size", "f8", 2),
+        ("cover", "f8", (2, 2)),
+        # How it has been seen.
+        ("sighting", "i4"),
+        ("misses", "i4"),  # frames in a row
+        ("last_seen", "f8"),
+        ("seen_center", "f8", 2),  # its amodal box when last seen
+        ("seen_size", "f8", 2),
+        ("visible_center", "f8", 2),  # the box that was detected then
+        ("visible_size", "f8", 2),
+        ("size_step", "f8", 2),
+        ("noise", "f8"),
+        ("miss_rate", "f8"),
+        ("backdrop", "f8"),  # evidence that it is scenery
+        ("scenery", "?"),
+        ("veiled", "?"),  # something undetected was cutting it
+        # Its relations.
+        ("holder", "i4"),
+        ("grip", "f8"),  # evidence that the holder holds it while it is visible
+        ("held_since", "f8"),
+        ("twin", "i4"),  # a thing that it may have been swapped with in this frame
+        ("twin_odds", "f8"),
+        ("loaded", "f8"),  # when something was last believed to be in it
+        ("hypotheses", "i4"),
+        ("returned_by", "i4"),  # the branch that its return confirmed
+        ("doubt", "f8"),  # while it is seen: probability that this is a ghost and its beam still holds
+        ("gone", "f8"),  # probability that none of its hypotheses holds
+        ("gone_time", "f8"),
+        ("reviewed", "f8"),
+        ("review_key", "i4"),
+        # The assignment's auction.
+        ("price", "f8"),
+        ("bidder", "i4"),
+        ("newest", "i4"),
+        ("samples", "i4"),
+        ("history", "f8", (HISTORY, 5)),  # a ring of time, centre and size
+        ("appearance", "f4", APPEARANCE_SIZE),
+    ],
+    align=True,
+)
+
+HYPOTHESIS = np.dtype(
+    [
+        ("weight", "f8"),
+        ("container", "i4"),  # NOBODY for a thing that stands or moves on its own
+        ("coverer", "i4"),
+        ("branch", "i4"),
+        ("origin", "i4"),
+        ("since", "f8"),
+        ("center", "f8", 2),
+        ("size", "f8", 2),
+        ("depth", "f8"),
+        ("sigma", "f8", 2),
+        ("velocity", "f8", 2),
+        ("shown", "f8"),  # share of it that should be visible
+        ("exposed", "f8"),  # frames in which it should have been detected
+        ("overlooked", "?"),  # it is in front of whatever overlaps it, and the detector has missed it
+        ("departed", "?"),  # it moved out of the picture, rather than the camera away from it
+        # On its own.
+        ("drag", "f8"),  # 1/s
+        ("acceleration", "f8", 2),
+        ("travel", "f8"),  # since it last branched into a stop
+        # In a container.
+        ("carried", "?"),  # it has begun to move with the container
+        ("dropped", "?"),  # it went in through the top
+        ("armed", "?"),  # the container has rested, and may now be lifted off it
+        ("logit", "f8"),  # the prior that it was given
+        ("rested", "f8"),  # seconds for which the container has stood over it
+        ("pivot", "f8", 2),  # the point of the container's box that it follows, 0 to 1
+        ("offset", "f8", 2),  # from that point, in units of the container's scale
+        ("relative_size", "f8", 2),
+        ("depth_offset", "f8"),
+        ("fall", "f8"),  # still to go to the container's floor
+        ("rest", "f8", 2),  # where it was when the container last stood still
+    ],
+    align=True,
+)
+
+# A hidden thing whose possible containers are to be weighed.
+REVIEW = np.dtype(
+    [
+        ("thing", "i4"),
+        ("count", "i4"),
+        ("candidates", "i4", CANDIDATES),
+        ("vanished", "f8"),
+        ("center", "f8", 2),
+        ("size", "f8", 2),
+    ],
+    align=True,
+)

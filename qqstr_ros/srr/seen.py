@@ -1,0 +1,100 @@
+"""Updates a thing from the sighting that was assigned to it."""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.association import FILTER_MEMORY
+from qqstr_ros.srr.edges import take_box
+from qqstr_ros.srr.history import remember
+from qqstr_ros.srr.looks import shown_share, take_looks
+from qqstr_ros.srr.measures import chance, length, scale_of, speed_of
+from qqstr_ros.srr.motion import combine, restart
+from qqstr_ros.srr.records import NOBODY
+
+
+@piece
+def see_again(world: Record, thing: Record, beam: np.ndarray, sighting: Record, hypothesis: int) -> None:
+    """Take a thing's box, from where the best hypothesis had it if it was unseen."""
+    if thing.misses:
+        _come_back(world, thing, beam, sighting, hypothesis)
+    else:
+        thing.doubt *= 0.1 + 0.5 * (1 - sighting.score)
+        _count_miss(world, thing, 0.0)
+    if thing.doubt < 0.01:
+        thing.hypotheses = 0
+    take_box(world, thing, sighting)
+
+
+@piece
+def _count_miss(world: Record, thing: Record, missed: float) -> None:
+    thing.miss_rate += 0.02 * (missed - thing.miss_rate)
+    world.miss_rate += 0.005 * (missed - world.miss_rate)
+
+
+@piece
+def _come_back(world: Record, thing: Record, beam: np.ndarray, sighting: Record, hypothesis: int) -> None:
+    unseen = world.time - thing.last_seen
+    brief = unseen <= FILTER_MEMORY or thing.misses <= 1
+    if brief or beam[0].shown > 0.7:
+        _count_miss(world, thing, 1.0)
+    thing.returned_by = beam[max(hypothesis, 0)].branch
+    # One ghost must not wipe out what is known of a hidden thing.
+    thing.doubt = 0.0 if brief or beam[0].overlooked else 0.15 + 0.6 * (1 - sighting.score)
+    thing.gone = thing.gone_time = 0.0
+    if hypothesis == NOBODY:
+        combine(world, thing)
+        return
+    place = beam[hypothesis]
+    if not brief and place.container != thing.holder:
+        thing.holder, thing.grip = NOBODY, 0.0
+    miss = length(sighting.center[0] - place.center[0], sighting.center[1] - place.center[1])
+    for axis in range(2):
+        thing.center[axis], thing.size[axis] = place.center[axis], place.size[axis]
+        thing.velocity[axis] = place.velocity[axis]
+        slack = abs(place.size[axis] - sighting.size[axis]) / 2
+        thing.sigma[axis] = place.sigma[axis] + max(miss - 1.5 * slack, 0.0) + 0.02 * place.size[axis]
+        thing.size_variance[axis] += (0.03 * min(unseen, 1.0) * place.size[axis]) ** 2
+        thing.cover[axis, 0] = thing.cover[axis, 1] = thing.odd_time[axis] = 0.0
+    thing.depth = place.depth
+    if not brief:
+        thing.samples = 0
+    restart(world, thing, 0.1 if speed_of(place) > 0.2 * scale_of(place) and place.container == NOBODY else 0.6)
+
+
+@piece
+def record_sighting(world: Record, thing: Record, sighting: Record, extra: Record, words: np.ndarray) -> None:
+    """Note all else that a sighting tells, once the thing's box is up to date."""
+    take_looks(world, thing, sighting, extra, words)
+    if sighting.depth > 0:
+        _take_depth(world, thing, sighting, extra)
+    for axis in range(2):
+        thing.seen_center[axis], thing.seen_size[axis] = thing.center[axis], thing.size[axis]
+        thing.visible_center[axis], thing.visible_size[axis] = sighting.center[axis], sighting.size[axis]
+    suspect = sighting.double > 0.55 or sighting.part > 0.85
+    gain = (sighting.score**3 + 0.1 * sighting.score + 0.01) * (0.15 if suspect and sighting.score < 0.99 else 1.0)
+    thing.evidence = min(thing.evidence + gain, 50.0)
+    thing.hits, thing.misses, thing.last_seen = min(thing.hits + 1, 1_000_000), 0, world.time
+    remember(world, thing)
+
+
+@piece
+def _take_depth(world: Record, thing: Record, sighting: Record, extra: Record) -> None:
+    """A cut thing's measured centre and extent are off, so they count for less."""
+    trust = shown_share(thing, sighting) ** 2
+    share = trust * (0.8 if thing.moving else chance(15.0, world.dt))
+    if not thing.has_depth:
+        thing.has_depth, share = True, 1.0
+        thing.bias[0] = thing.bias[1] = thing.extent[2] = 0.0
+    elif thing.moving or thing.misses:
+        share = max(share, 0.3)
+    thing.depth += share * (sighting.depth - thing.depth)
+    for axis in range(2):
+        thing.extent[axis] = thing.size[axis] * thing.depth / world.focal[axis]
+        projected = extra.center[axis] / sighting.depth * world.focal[axis] + world.principal[axis]
+        if trust > 0.8 and math.isfinite(projected):
+            limit = 0.25 * thing.size[axis]
+            thing.bias[axis] += share * (min(max(projected - sighting.center[axis], -limit), limit) - thing.bias[axis])
+    thickness = extra.extent[2] if 0 < extra.extent[2] < math.inf else min(thing.extent[0], thing.extent[1])
+    thing.extent[2] += share * (thickness - thing.extent[2])

@@ -1,0 +1,141 @@
+"""Cleans a frame's detections, puts them in an order of their own, and notes what overlaps what."""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.boxes import Box, area, grown, iou, ramp, share_inside
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.depth import is_blocked
+from qqstr_ros.srr.grid import build, insert, overlapping
+from qqstr_ros.srr.measures import HAND, box_of
+from qqstr_ros.srr.records import NOBODY
+
+DROP_REASONS = ("box not finite", "box empty or negative", "box outside the picture", "score not finite")
+_SMALLEST = 1e-3  # pixels
+
+
+@piece
+def rank(
+    world: Record, boxes: np.ndarray, scores: np.ndarray, labels: np.ndarray, words: np.ndarray, rows: np.ndarray
+) -> None:
+    """Put the good detections' rows into `rows`, best first, whatever order they came in, and count the bad ones."""
+    for reason in range(len(world.dropped)):
+        world.dropped[reason] = 0
+    count = 0
+    for row in range(len(boxes)):
+        reason = _fault(world, boxes[row], scores[row])
+        if reason == NOBODY:
+            rows[count] = row
+            count += 1
+        else:
+            world.dropped[reason] += 1
+    world.sightings = count
+    for gap in (301, 57, 10, 4, 1):  # Shell's sort
+        for start in range(gap, count):
+            row, place = rows[start], start
+            while place >= gap and _precedes(boxes, scores, labels, words, row, rows[place - gap]):
+                rows[place] = rows[place - gap]
+                place -= gap
+            rows[place] = row
+
+
+@piece
+def _fault(world: Record, box: np.ndarray, score: float) -> int:
+    if not math.isfinite(box[0] + box[1] + box[2] + box[3]):
+        return 0
+    if min(box[2], box[3]) < _SMALLEST:
+        return 1
+    if min(box[0] + box[2], box[1] + box[3], world.picture[0] - box[0], world.picture[1] - box[1]) < _SMALLEST:
+        return 2
+    return NOBODY if math.isfinite(score) else 3
+
+
+@piece
+def _precedes(boxes: np.ndarray, scores: np.ndarray, labels: np.ndarray, words: np.ndarray, a: int, b: int) -> bool:
+    if scores[a] != scores[b]:
+        return scores[a] > scores[b]
+    for field in range(4):
+        if boxes[a, field] != boxes[b, field]:
+            return boxes[a, field] < boxes[b, field]
+    return words[labels[a]].key < words[labels[b]].key
+
+
+@piece
+def load(world: Record, sighting: Record, box: np.ndarray, score: float, word: Record, extra: Record) -> None:
+    for axis in range(2):
+        # Detectors may box past the border, but not by more than the picture again.
+        low = max(box[axis], -world.picture[axis])
+        high = min(box[axis] + box[axis + 2], 2 * world.picture[axis])
+        sighting.center[axis], sighting.size[axis] = (low + high) / 2, high - low
+    sighting.score = min(max(score, 0.0), 1.0)
+    sighting.flags = (extra.flags if world.has_extras else 0) | (HAND if word.hand else 0)
+    sighting.depth = extra.center[2] if world.has_extras and 0 < extra.center[2] < math.inf else 0.0
+    sighting.owner = sighting.won = NOBODY
+    sighting.scenery = False
+
+
+@piece
+def survey(world: Record, sightings: np.ndarray, things: np.ndarray, slots: np.ndarray, grid: Record) -> None:
+    """Index the sightings, and mark those that show known scenery."""
+    grid.count = 0
+    for index in range(len(sightings)):
+        insert(grid, index, box_of(sightings[index]))
+    build(grid, world.picture)
+    for slot in slots:
+        if things[slot].scenery:
+            box = box_of(things[slot])
+            for index in overlapping(grid, box):
+                sightings[index].scenery |= iou(box, box_of(sightings[index])) > 0.4
+
+
+@piece
+def note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Record, depth: np.ndarray) -> None:
+    """Find whether a sighting doubles another, and which of its edges may be cuts."""
+    sighting = sightings[index]
+    box = box_of(sighting)
+    reach = 0.12 * max(sighting.size[0], sighting.size[1]) + 1.0
+    sighting.double = sighting.part = 0.0
+    for axis in range(2):
+        margin = 1.5 + 2.5 * world.noise * sighting.size[axis]
+        sighting.cover[axis, 0] = abs(box[axis]) < margin
+        sighting.cover[axis, 1] = abs(world.picture[axis] - box[axis + 2]) < margin
+    for neighbour in overlapping(grid, grown(box, reach, reach)):
+        other = sightings[neighbour]
+        if neighbour == index:
+            continue
+        other_box = box_of(other)
+        overlap = iou(box, other_box)
+        if neighbour < index:
+            sighting.double = max(sighting.double, overlap)
+        if other.label == sighting.label and area(other_box) > area(box):
+            sighting.part = max(sighting.part, share_inside(box, other_box))
+        if other.scenery or overlap > 0.8 or (sighting.depth > 0 and other.depth > 1.3 * sighting.depth):
+            continue
+        for axis in range(2):
+            for side in range(2):
+                cover = ramp(share_inside(_strip(box, axis, side, reach), other_box), 0.2, 0.6)
+                sighting.cover[axis, side] = max(sighting.cover[axis, side], cover)
+    if sighting.depth > 0 and depth.size:
+        _note_nearer_surfaces(world, sighting, depth, reach)
+
+
+@piece
+def _note_nearer_surfaces(world: Record, sighting: Record, depth: np.ndarray, reach: float) -> None:
+    radius = 0.5 * max(sighting.size[0], sighting.size[1]) * sighting.depth / world.focal[0]
+    cell = world.picture[0] / depth.shape[1]
+    for axis in range(2):
+        for side in range(2):
+            strip = _strip(box_of(sighting), axis, side, reach + 2 * cell)
+            # The table just below a thing is nearer than its centre, by up to a radius.
+            nearest = sighting.depth - (2.0 if axis == side == 1 else 1.0) * radius
+            if is_blocked(world, depth, (strip[0] + strip[2]) / 2, (strip[1] + strip[3]) / 2, nearest):
+                sighting.cover[axis, side] = 1.0
+
+
+@piece
+def _strip(box: Box, axis: int, side: int, reach: float) -> Box:
+    """The strip just beyond one edge."""
+    if axis == 0:
+        return (box[2], box[1], box[2] + reach, box[3]) if side else (box[0] - reach, box[1], box[0], box[3])
+    return (box[0], box[3], box[2], box[3] + reach) if side else (box[0], box[1] - reach, box[2], box[1])

@@ -1,0 +1,93 @@
+"""Keeps a thing's hypotheses up to date while it is not detected."""
+
+import numpy as np
+
+from qqstr_ros.scene.boxes import ramp
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.absence import find_cover, weigh_absence
+from qqstr_ros.srr.beam import open_hypothesis, settle_beam
+from qqstr_ros.srr.carrying import branch_on_release, can_hold, ride
+from qqstr_ros.srr.coasting import coast, open_coasting
+from qqstr_ros.srr.measures import is_hand, length, scale_of, share_in_view, speed_of
+from qqstr_ros.srr.records import NOBODY
+
+
+@piece
+def vanish(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids: Record) -> None:
+    """Open the beam of a thing that was seen in the last frame and is not now."""
+    thing = things[slot]
+    doubt = thing.doubt if thing.hypotheses else 0.0
+    for place in beam[: thing.hypotheses]:
+        place.weight *= doubt
+    here = open_hypothesis(world, thing, beam, 0.0)
+    cover = find_cover(world, things, slot, here, solids)
+    thing.hypotheses -= 1
+    shown = thing.visible_size[0] * thing.visible_size[1] / (thing.seen_size[0] * thing.seen_size[1])
+    # Cover that was already there, and has not moved, is a poor reason to disappear.
+    passing = speed_of(thing)
+    if here.coverer != NOBODY:
+        other = things[here.coverer]
+        passing = length(thing.velocity[0] - other.velocity[0], thing.velocity[1] - other.velocity[1])
+    closing = ramp(passing / scale_of(thing), 0.2, 1.5)
+    hidden = (0.002 + 0.08 * closing) * (1 + 10 * ramp(shown, 0.8, 0.35)) + 0.3 * ramp(cover, 0.3, 0.0)
+    hidden = min(hidden + (share_in_view(world, thing) < 0.7), 1.0)
+    open_coasting(world, thing, beam, (1 - doubt) * hidden, 1 - doubt)
+    thing.gone = 0.0
+
+
+@piece
+def advance(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids: Record) -> None:
+    """Move every hypothesis on by one frame. Its container must have been moved already."""
+    thing = things[slot]
+    for index in range(thing.hypotheses):
+        place = beam[index]
+        if place.container != NOBODY and not can_hold(things[place.container], thing):
+            release(place)
+        if place.container == NOBODY:
+            coast(world, things, thing, beam, place)
+        else:
+            ride(world, things, thing, beam, place)
+            if is_hand(things[place.container]):
+                branch_on_release(world, things, thing, beam, place, solids)
+
+
+@piece
+def release(place: Record) -> None:
+    """Leave a hypothesis where it is, in no container."""
+    place.container = NOBODY
+    place.velocity[0] = place.velocity[1] = place.fall = 0.0
+    place.carried = place.dropped = False
+
+
+@piece
+def weigh(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids: Record, depth: np.ndarray) -> None:
+    """Score the hypotheses on this frame, against the chance that the thing is in none of their places."""
+    thing = things[slot]
+    before = after = 0.0
+    for place in beam[: thing.hypotheses]:
+        before += place.weight
+        weigh_absence(world, things, slot, place, solids, depth)
+        after += place.weight
+    if thing.misses == 1:
+        # Where things keep coming and going, and for what may be a ghost, leaving unseen is likelier.
+        thing.gone = 2e-6 + 2e-4 * min(world.birth_rate, 2.0) ** 2 + 0.1 / (1 + thing.evidence) ** 4
+    stays = (1 - thing.gone) * after / max(before, 1e-300)
+    thing.gone = min(thing.gone / (thing.gone + stays), 1 - 1e-9)
+
+
+@piece
+def follow_leader(world: Record, things: np.ndarray, slot: int, beam: np.ndarray) -> None:
+    """Put the thing where its leading hypothesis has it, for its own contents to follow."""
+    thing = things[slot]
+    settle_beam(thing, beam)
+    leader = beam[0]
+    for axis in range(2):
+        thing.center[axis], thing.size[axis] = leader.center[axis], leader.size[axis]
+        thing.velocity[axis], thing.sigma[axis] = leader.velocity[axis], leader.sigma[axis]
+    thing.depth = leader.depth
+    if leader.container == NOBODY:
+        thing.moving = speed_of(leader) > 0.12 * scale_of(leader)
+    else:
+        thing.moving = leader.carried and things[leader.container].moving
+        if leader.weight > 0.3 and thing.gone < 0.5 and thing.id:
+            things[leader.container].loaded = world.time

@@ -1,0 +1,66 @@
+"""Follows the camera from frame to frame, and says how each change of it moves the picture."""
+
+import math
+from dataclasses import astuple
+
+import numpy as np
+
+from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.errors import InputError
+
+
+def translation(dx: float, dy: float) -> np.ndarray:
+    """The change that shifts the picture, as camera_motion.warp takes it."""
+    return np.array([[1.0, 0.0, dx, 0.0], [0.0, 1.0, dy, 0.0], [0.0, 0.0, 1.0, 0.0]])
+
+
+class Viewpoint:
+    def __init__(self, camera: Camera) -> None:
+        self._camera = camera
+        self._pose = np.eye(4)
+        self._posed = False
+
+    def describe(self, world: np.void) -> None:
+        camera = self._camera
+        world["picture"], world["focal"] = camera.size, (camera.fx, camera.fy)
+        # Boxes count from a pixel's corner, and intrinsics from its centre.
+        world["principal"], world["pose"] = (camera.cx + 0.5, camera.cy + 0.5), self._pose[:3]
+
+    def follow(self, detections: Detections, worlds: np.ndarray) -> tuple[np.ndarray, float] | None:
+        """Take the frame's camera and pose. Gives the change and zoom for camera_motion.warp, or None for none."""
+        camera, pose, motion = detections.camera or self._camera, detections.pose, detections.motion
+        if pose is None and motion is None and (camera is self._camera or camera == self._camera):
+            return None
+        change = np.zeros((3, 4))
+        move = np.eye(4)
+        if pose is not None:
+            pose = _checked("pose", pose, 4)
+            if self._posed:
+                move = np.linalg.solve(pose, self._pose)
+            self._pose, self._posed = pose, True
+        change[:, :3] = camera.matrix @ move[:3, :3] @ np.linalg.inv(self._camera.matrix)
+        change[:, 3] = camera.matrix @ move[:3, 3]
+        zoom = camera.fx / self._camera.fx
+        if pose is None and motion is not None:
+            motion = _checked("motion", motion, 3)
+            motion /= motion[2] @ (camera.cx, camera.cy, 1.0)  # so that depths keep their meaning
+            change, zoom = motion @ change, zoom * math.sqrt(abs(np.linalg.det(motion)))
+        self._camera = camera
+        self.describe(worlds[0])
+        return change, zoom
+
+    def snapshot(self) -> np.ndarray:
+        return np.array([*astuple(self._camera), self._posed, *self._pose.ravel()])
+
+    def restore(self, values: np.ndarray) -> None:
+        width, height, fx, fy, cx, cy, posed = values[:7].tolist()
+        self._camera, self._posed = Camera(int(width), int(height), fx, fy, cx, cy), bool(posed)
+        self._pose = values[7:].reshape(4, 4)
+
+
+def _checked(name: str, matrix: np.ndarray, size: int) -> np.ndarray:
+    matrix = np.array(matrix, dtype=float)
+    if matrix.shape != (size, size) or not np.isfinite(matrix).all() or abs(np.linalg.det(matrix)) < 1e-9:
+        raise InputError(f"Detections.{name} must be a finite, invertible {size}x{size} matrix")
+    return matrix
