@@ -21,6 +21,7 @@ setup(
         "jinja2>=3.1",
         "joblib>=1.4",
         "matplotlib>=3.6",
+        "motmetrics>=1.4",
         "mujoco-core>=4.2",
         "natsort>=8",
         "numba>=0.60",
