@@ -46,10 +46,7 @@ def compare(
     rows = truth.loc[truth["id"].isin(ids), ["frame", "id", *BOX, "state", "parent", *POSITION]]
     introduced = (rows["state"] == "visible").groupby(rows["id"]).cummax()
     rows = rows[introduced & rows["state"].isin(STATES)]
-    if relink:
-        rows = pd.merge_asof(rows, seen, on="frame", by="id")
-    else:
-        rows = rows.assign(track=rows["id"].map(identities))
+    rows = pd.merge_asof(rows, seen, on="frame", by="id") if relink else rows.assign(track=rows["id"].map(identities))
     known = tracks.reindex(columns=["frame", "id", *BOX, "state", "parent", "confidence", *POSITION, *REGION])
     rows = rows.astype({"track": float}).merge(
         known.rename(columns={"id": "track"}).astype({"track": float}),
@@ -71,13 +68,13 @@ def _measures(rows: pd.DataFrame, identities: dict[int, int], pad: float) -> dic
         "state_right": (rows["state"] == rows["state_track"]).to_numpy(float),
         # Truth tables need not name an occluder, and one that is never seen has no track.
         "parent_right": np.where(rows["parent"] == NO_PARENT, np.nan, parent_right),
-        "in_box": _holds(boxes, centers),
-        "in_region": np.where(np.isnan(region).all(), np.nan, _holds(region, centers)),
+        "in_box": holds(boxes, centers),
+        "in_region": np.where(np.isnan(region).all(), np.nan, holds(region, centers)),
         "error": np.linalg.norm(offsets, axis=1),
     }
 
 
-def _holds(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:
+def holds(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:
     return ((points >= boxes[:, :2]) & (points <= boxes[:, :2] + boxes[:, 2:])).all(axis=1).astype(float)
 
 

@@ -96,7 +96,7 @@ class Scene:
 
     def _pictures(self, masks: bool, noise: bool) -> Iterator[Frame]:
         renderer = Renderer(self.bodies, self.camera, self.lamp)
-        rng = np.random.default_rng([self.seed, 2])
+        rng, shuffler = np.random.default_rng([self.seed, 2]).spawn(2)
         for index, gain in enumerate(np.broadcast_to(self.gain, self.length)):
             color, depth, ids = renderer.render(self.moments[index], self.views[index])
             color = cv2.convertScaleAbs(color, alpha=gain)
@@ -105,6 +105,6 @@ class Scene:
             frame.depth = millimetres(noisy_depth(depth, self.camera.fx, rng) if noise else depth)
             if masks:
                 # New values in each frame, so that a mask gives no identity away.
-                values = rng.permutation(max(255, len(self.labels))) + 1
+                values = shuffler.permutation(max(255, len(self.labels))) + 1
                 frame.mask = np.append(0, values).astype(np.uint8 if len(values) < 256 else np.uint16).take(ids)
             yield frame

@@ -38,7 +38,7 @@ def depth_inside(part, points):
 
 
 def intrusions(scene, step):
-    """(label, label, frame, metres) wherever one object's skin is inside another's solid."""
+    """(id, id, frame, metres) wherever one object's skin is inside another's solid."""
     moments = scene.moments[::step]
     # An unreported arm belongs to the hand before it.
     owners = np.maximum.accumulate([body.id for body in scene.bodies])
@@ -51,6 +51,7 @@ def intrusions(scene, step):
             inside = (world - moments["position"][:, j, None]) @ moments["rotation"][:, j]
             for part in other.parts:
                 near = np.linalg.norm(inside - part.offset, axis=-1) < sum(part.size)
+                near &= (moments["present"][:, i] & moments["present"][:, j])[:, None]
                 if part.solid != Solid.CUP and near.any():
                     depth = depth_inside(part, (inside[near] - part.offset) @ part.rotation)
                     if depth.max() > TOLERANCE:
