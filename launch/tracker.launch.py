@@ -1,0 +1,104 @@
+"""The tracker's nodes, one process each: ros2 launch qqstr_ros tracker.launch.py"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ament_index_python.packages import get_package_share_path
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.conditions import IfCondition, evaluate_condition_expression
+from launch.substitutions import LaunchConfiguration, TextSubstitution
+from launch_ros.actions import Node
+
+from launch import LaunchContext, LaunchDescription
+from qqstr_ros.nodes.graph import EXECUTABLES, MANAGER, NAMESPACE, SENDS_PICTURES
+from qqstr_ros.scene.parameters.file import names_of
+
+CONFIG = get_package_share_path("qqstr_ros") / "config"
+
+# Each stands for a parameter of every node that has it, and overrides params_file when it is given.
+SETTINGS = {
+    "source": "Where frames come from: realsense (unless params_file says otherwise), topics, file or sim",
+    "path": "The bag, video, detections file or sequence folder of source:=file",
+    "loop": "Play the file again and again: true or false",
+    "detector": "auto, masks, depth, neural, motion or external",
+    "detections_topic": "The vision_msgs/Detection2DArray topic of detector:=external",
+    "device": "Where the neural detector runs: auto, cpu, cuda or cuda:N",
+    "weights": "A folder from qqstr train, in place of the shipped weights",
+    "fixed_frame": "The tf frame that objects live in, such as odom",
+    "compress": "Send frames as JPEG and PNG: true or false. On when the detector is not among the nodes",
+}
+SWITCHES = ("loop", "compress", "use_sim_time")
+
+
+def generate_launch_description() -> LaunchDescription:
+    has_screen = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    return LaunchDescription(
+        [
+            *(DeclareLaunchArgument(name, default_value="", description=text) for name, text in SETTINGS.items()),
+            DeclareLaunchArgument("params_file", default_value=str(CONFIG / "tracker.yaml"), description="Settings"),
+            DeclareLaunchArgument("namespace", default_value=NAMESPACE, description="One for each camera"),
+            DeclareLaunchArgument("use_sim_time", default_value="false", description="Follow /clock"),
+            DeclareLaunchArgument("rviz", default_value=str(has_screen).lower(), description="Show rviz"),
+            DeclareLaunchArgument("nodes", default_value=",".join(EXECUTABLES), description="Those to start here"),
+            OpaqueFunction(function=_nodes),
+        ]
+    )
+
+
+def _nodes(context: LaunchContext) -> list[Node]:
+    given = dict(context.launch_configurations)
+    names = given["nodes"].replace(",", " ").split()
+    if unknown := set(names) - set(EXECUTABLES):
+        raise ValueError(f"nodes: there is no {', '.join(sorted(unknown))}; choose from {', '.join(EXECUTABLES)}")
+    params_file = Path(given["params_file"]).expanduser()
+    if not params_file.is_file():
+        raise ValueError(f"params_file: no such file: {params_file}")
+    if "detector" not in names:
+        given["compress"] = given["compress"] or "true"
+    if given["path"]:
+        given["source"] = given["source"] or "file"
+    for name in SWITCHES:
+        given[name] = given[name] and evaluate_condition_expression(context, [TextSubstitution(text=given[name])])
+    values = {name: given[name] for name in SETTINGS if given[name] != ""}
+    clock = {"use_sim_time": bool(given["use_sim_time"])}
+    nodes = [
+        Node(
+            package="qqstr_ros",
+            executable=name,
+            name=name,
+            namespace=given["namespace"],
+            parameters=[params_file, {**clock, **_overrides(name, values)}],
+            additional_env=_dds_profile() if name in SENDS_PICTURES else {},
+            respawn=True,
+            respawn_delay=1.0,
+            output="screen",
+        )
+        for name in names
+    ]
+    return [*nodes, _rviz(given["namespace"], clock)]
+
+
+def _overrides(node: str, values: dict[str, Any]) -> dict[str, Any]:
+    return {} if node == MANAGER else {name: values[name] for name in names_of(node) if name in values}
+
+
+def _dds_profile() -> dict[str, str]:
+    """Room for pictures in shared memory, unless the user has configured Fast DDS."""
+    theirs = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS")
+    if any(map(os.environ.get, theirs)) or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists():
+        return {}
+    return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(CONFIG / "fastdds.xml")}
+
+
+def _rviz(namespace: str, clock: dict[str, bool]) -> Node:
+    view = f"{namespace.strip('/')}/view".lstrip("/")
+    return Node(
+        package="rviz2",
+        executable="rviz2",
+        namespace=namespace,
+        arguments=["--display-config", str(CONFIG / "tracker.rviz"), "--fixed-frame", view],
+        parameters=[clock],
+        remappings=[(f"/{NAMESPACE}/{topic}", topic) for topic in ("markers", "annotated")],
+        condition=IfCondition(LaunchConfiguration("rviz")),
+    )

@@ -1,0 +1,104 @@
+"""Answers to "where is it?" and "what is in it?", from the latest Tracks message."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PoseWithCovarianceStamped
+from rclpy.time import Time
+
+from qqstr_ros.msg import Track, Whereabouts
+from qqstr_ros.srv import ContentsOf, WhereIs
+
+_NO_FRAME = "nothing is known yet: no frame has arrived"
+_UNKNOWN_VARIANCE = 1e6
+_MAX_NAMES = 12
+
+
+def answer_where_is(tracks: Any, query: str) -> Any:
+    if tracks is None:
+        return WhereIs.Response(message=_NO_FRAME)
+    known = _Known(tracks)
+    matches = [known.whereabouts(track) for track in known.find(query)]
+    message = "\n".join(match.sentence for match in matches) or known.no_match(query)
+    return WhereIs.Response(matches=matches, message=message)
+
+
+def answer_contents_of(tracks: Any, query: str) -> Any:
+    if tracks is None:
+        return ContentsOf.Response(message=_NO_FRAME)
+    known, contents, lines = _Known(tracks), {}, []
+    for container in known.find(query):
+        held = [track for track in known.tracks.values() if container.id in (each.id for each in known.holders(track))]
+        contents.update({track.id: known.whereabouts(track) for track in held})
+        lines.append(f"{name_of(container)} holds {', '.join(map(name_of, held)) or 'nothing that is known'}")
+    return ContentsOf.Response(contents=list(contents.values()), message="\n".join(lines) or known.no_match(query))
+
+
+def name_of(track: Any) -> str:
+    return f"{track.label or 'object'} {track.id}"
+
+
+def covariance_of(track: Any) -> np.ndarray:
+    """Of a pose whose orientation is not estimated, as ROS lays it out."""
+    variance = track.position_sigma**2 if math.isfinite(track.position_sigma) else _UNKNOWN_VARIANCE
+    return np.diag([variance] * 3 + [_UNKNOWN_VARIANCE] * 3).ravel()
+
+
+class _Known:
+    def __init__(self, message: Any) -> None:
+        self._message = message
+        self.tracks = {track.id: track for track in message.tracks if track.state != Track.LOST}
+
+    def find(self, query: str) -> list[Any]:
+        """The surest first. An id wins over a label that is a number, as a detector's classes can be."""
+        words = _plain(query)
+        found = [track for track in self.tracks.values() if words in ("", str(track.id), _plain(name_of(track)))]
+        found = found or [track for track in self.tracks.values() if words == _plain(track.label or "object")]
+        return sorted(found, key=lambda track: -track.confidence)
+
+    def no_match(self, query: str) -> str:
+        names = [name_of(track) for track in self.tracks.values()]
+        listed = ", ".join(names[:_MAX_NAMES]) + f" and {len(names) - _MAX_NAMES} more" * (len(names) > _MAX_NAMES)
+        return f"no object matches {query!r}; known are {listed}" if names else "no object is known"
+
+    def holders(self, track: Any) -> Iterator[Any]:
+        """What holds it, innermost first. What merely stands in front ends the chain."""
+        for _ in self.tracks:
+            if track.state == Track.OCCLUDED or track.parent not in self.tracks:
+                return
+            track = self.tracks[track.parent]
+            yield track
+
+    def whereabouts(self, track: Any) -> Any:
+        header, now = self._message.header, self._message.capture.time
+        pose = PoseWithCovarianceStamped(header=header)
+        pose.pose.pose.position, pose.pose.covariance = track.position, covariance_of(track)
+        last_seen = Time.from_msg(header.stamp).nanoseconds - round((now - track.last_seen) * 1e9)
+        places = [place for place in self._message.places if place.id == track.id]
+        containers = list(self.holders(track))
+        return Whereabouts(
+            sentence=self._sentence(track, containers),
+            track=track,
+            pose=pose,
+            containers=containers,
+            last_seen=Time(nanoseconds=max(last_seen, 0)).to_msg(),
+            other_places=places[1:],
+        )
+
+    def _sentence(self, track: Any, containers: list[Any]) -> str:
+        parts = ["in view"] if track.state == Track.VISIBLE else []
+        parts += [f"{'held by' if each.flags & Track.FLAG_HAND else 'in'} {name_of(each)}" for each in containers]
+        outermost = containers[-1] if containers else track
+        if outermost.state == Track.OCCLUDED and outermost.parent in self.tracks:
+            parts.append(f"behind {name_of(self.tracks[outermost.parent])}")
+        elif outermost.state != Track.VISIBLE:
+            parts.append("out of view" if outermost.state == Track.OUT_OF_VIEW else "hidden")
+        if track.state != Track.VISIBLE:
+            parts.append(f"since {track.since:.1f} s")
+        return f"{name_of(track)} is {', '.join(parts)} ({track.confidence:.2f})"
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())

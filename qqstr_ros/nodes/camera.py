@@ -1,0 +1,157 @@
+"""Any source to frames."""
+
+import os
+import threading
+import time
+import traceback
+from collections.abc import Mapping
+from typing import Any
+
+from rclpy.time import Time
+from std_msgs.msg import Header
+
+from qqstr_ros import msg
+from qqstr_ros.nodes.base import StageNode
+from qqstr_ros.nodes.convert.pictures import pack_camera_info, pack_frame, pack_image
+from qqstr_ros.nodes.health import Input
+from qqstr_ros.nodes.playback import Playback
+from qqstr_ros.nodes.poses import NoPoseError, Poses
+from qqstr_ros.nodes.topics import CAMERA_INFO, COLOR, DEPTH, FRAMES
+from qqstr_ros.scene.errors import InputError
+from qqstr_ros.scene.frame import Frame
+from qqstr_ros.scene.parameters.camera import CameraParameters
+from qqstr_ros.scene.source import Source
+from qqstr_ros.sources import open_source
+
+_UNNAMED_WORLD = "world"  # the frame of poses that came with a file
+
+
+def stamp_of(frame: Frame) -> int:
+    """Its capture time in nanoseconds."""
+    return max(round(frame.time * 1e9), 0) if frame.stamp is None else frame.stamp
+
+
+class CameraNode(StageNode[CameraParameters]):
+    """Live, a thread of its own reads the source. In a replay, the runner calls `send`."""
+
+    name = "camera"
+
+    def configure(self, parameters: CameraParameters) -> None:
+        self._parameters = parameters
+        self._number = 0
+        self._origin: int | None = None  # the stamp at which the tracker's clock reads 0
+        self._frames = self.advertise(FRAMES)
+        self._color, self._depth, self._info = (self.advertise(topic) for topic in (COLOR, DEPTH, CAMERA_INFO))
+        if self.live:
+            self._start(parameters)
+
+    def open(self, parameters: CameraParameters) -> Source:
+        """Each kind is imported only when it is chosen."""
+        if parameters.source == "realsense":
+            from qqstr_ros.sources.realsense import RealSense
+
+            return RealSense(parameters)
+        if parameters.source == "topics":
+            from qqstr_ros.nodes.camera_topics import CameraTopics
+
+            return CameraTopics(self, parameters)
+        if parameters.source == "sim":
+            from qqstr_ros.sim.source import SimulatedSource
+
+            return Playback(SimulatedSource(), True, self._is_heard)
+        if not parameters.path:
+            raise InputError("source 'file' needs the parameter 'path'")
+        return Playback(open_source(parameters.path, parameters), parameters.loop, self._is_heard)
+
+    def send(self, frame: Frame) -> None:
+        stamp = stamp_of(frame)
+        optical_frame = frame.optical_frame or self._parameters.optical_frame
+        fixed_frame = frame.fixed_frame or self._parameters.fixed_frame or _UNNAMED_WORLD
+        self._number += 1
+        capture = msg.Capture(
+            number=self._number,
+            time=float(frame.time),
+            received=Time(nanoseconds=time.time_ns()).to_msg(),
+            optical_frame=optical_frame,
+            fixed_frame=optical_frame if frame.pose is None else fixed_frame,
+        )
+        header = Header(stamp=Time(nanoseconds=stamp).to_msg(), frame_id=optical_frame)
+        if self._frames.get_subscription_count():
+            message = pack_frame(frame, self._parameters.compress and self.live)
+            message.header, message.capture = header, capture
+            self._frames.publish(message)
+        self._send_standard(frame, header)
+        self.health.note_frame(capture)
+
+    def _send_standard(self, frame: Frame, header: Any) -> None:
+        outputs: tuple[tuple[Any, Any, Any], ...] = (
+            (self._color, pack_image, frame.color),
+            (self._depth, pack_image, frame.depth),
+            (self._info, pack_camera_info, frame.camera),
+        )
+        for publisher, pack, value in outputs:
+            if value is not None and publisher.get_subscription_count():
+                message = pack(value)
+                message.header = header
+                publisher.publish(message)
+
+    def _start(self, parameters: CameraParameters) -> None:
+        needs_tf = parameters.fixed_frame or parameters.gripper_frames
+        self._poses = Poses(self, parameters.fixed_frame, parameters.gripper_frames) if needs_tf else None
+        self._source = self.open(parameters)
+        reader = threading.Thread(target=self._read, name="camera", daemon=True)
+        self.resources.callback(lambda: reader.is_alive() and reader.join(2.0))
+        self.resources.callback(self._source.close)
+        self.health.inputs[self._source.name] = self._input = Input()
+        self.persist(self._snapshot, self._restore, same_launch=True)
+        reader.start()
+
+    def _is_heard(self) -> bool:
+        return self.active and self._frames.get_subscription_count() > 0
+
+    def _read(self) -> None:
+        try:
+            for frame in self._source:
+                self._input.note()
+                self.health.dropped |= self._source.dropped
+                if self.active:
+                    self._take(frame)
+            self.health.inputs.pop(self._source.name)
+            if self.active:
+                self.get_logger().info(f"{self._source.name} has ended")
+        except InputError as error:
+            self.health.problem = str(error)
+        except Exception:  # left alone, the node would look alive; ended, it is respawned
+            self.get_logger().fatal(traceback.format_exc())
+            os._exit(1)
+
+    def _take(self, frame: Frame) -> None:
+        recorded = isinstance(self._source, Playback)
+        frame.optical_frame = frame.optical_frame or self._parameters.optical_frame
+        frame.stamp = self.get_clock().now().nanoseconds if recorded and frame.stamp is None else stamp_of(frame)
+        try:
+            if self._poses:
+                self._poses.place(frame, 0 if recorded else frame.stamp)
+        except NoPoseError as error:
+            self.health.dropped["no pose"] += 1
+            self.health.problem = str(error)
+            return
+        if not recorded:
+            self._origin = frame.stamp if self._origin is None else min(self._origin, frame.stamp)
+            frame.time = (frame.stamp - self._origin) / 1e9
+        self.send(frame)
+
+    def _snapshot(self) -> dict[str, Any]:
+        # The clock must run on after a restart, as time that goes back makes every stage forget.
+        position = self._source.position if isinstance(self._source, Playback) else 0
+        origin = -1 if self._origin is None else self._origin
+        return {"name": self._source.name, "number": self._number, "origin": origin, "position": position}
+
+    def _restore(self, saved: Mapping[str, Any]) -> None:
+        if saved["name"] != self._source.name:
+            return
+        self._number = int(saved["number"])
+        self._origin = None if saved["origin"] < 0 else int(saved["origin"])
+        if isinstance(self._source, Playback) and saved["position"]:
+            # Up to a second more was played after the last save.
+            self._source.position = int(saved["position"] + 1.5 * self._source.fps)

@@ -1,0 +1,72 @@
+"""One node as one process."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from qqstr_ros.nodes.graph import MANAGER, node_class
+
+_GRACE = 4.0  # seconds to wind down; launch escalates after 5
+
+
+def main(name: str, make: Callable[[], Any] | None = None) -> None:
+    """Run the node of that name, or the one that `make` returns, until SIGINT or SIGTERM."""
+    stop = _stop_on_signals()  # before the slow imports, which Ctrl-C would otherwise break with a traceback
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and the matrices here are tiny
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node = (make or node_class(name))()
+    _forward_logs(node.get_logger())
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    while not stop:
+        executor.spin_once(timeout_sec=0.2)
+    if name == MANAGER:
+        done, deadline = node.bring_down(), time.monotonic() + _GRACE / 2
+        while not done.done() and time.monotonic() < deadline:
+            executor.spin_once(timeout_sec=0.1)
+    node.close()
+    executor.shutdown()
+    node.destroy_node()
+    rclpy.shutdown()
+
+
+def _stop_on_signals() -> list[int]:
+    """The signals received so far. A process that is busy compiling or loading ends anyway after the grace."""
+    received: list[int] = []
+
+    def note(number: int, frame: Any) -> None:
+        received.append(number)
+        for each in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(each, signal.SIG_IGN)
+        timer = threading.Timer(_GRACE, os._exit, [0])
+        timer.daemon = True
+        timer.start()
+
+    signal.signal(signal.SIGINT, note)
+    signal.signal(signal.SIGTERM, note)
+    return received
+
+
+def _forward_logs(logger: Any) -> None:
+    """Send the stages' own logging to ROS's."""
+
+    class Forward(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            # rclpy ties a severity to each line that logs.
+            if record.levelno >= logging.WARNING:
+                logger.warning(record.getMessage())
+            else:
+                logger.info(record.getMessage())
+
+    package = logging.getLogger("qqstr_ros")
+    package.addHandler(Forward())
+    package.setLevel(logging.INFO)
+    package.propagate = False
