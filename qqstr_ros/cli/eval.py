@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _save(tables: "dict[str, pd.DataFrame]", rows: "pd.DataFrame | None", folder: Path) -> None:
     from qqstr_ros.evaluation.plots import plot_scores
     from qqstr_ros.outputs.staging import Staging
-    from qqstr_ros.outputs.tables import _as_text as as_text
+    from qqstr_ros.outputs.tables import as_text
 
     staging = Staging(folder, _FILES)
     try:

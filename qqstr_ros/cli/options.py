@@ -32,9 +32,12 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         help="an object to follow from the first frame, in pixels; may be repeated",
     )
     parser.add_argument(
-        "--size", type=_size, metavar="WxH", help="the picture size of a detections file; pictures are scaled to it"
+        "--size",
+        type=parse_size,
+        metavar="WxH",
+        help="the picture size of a detections file; pictures are scaled to it",
     )
-    parser.add_argument("--fps", type=_fps, metavar="N", help="frames a second, in place of the input's own times")
+    parser.add_argument("--fps", type=parse_fps, metavar="N", help="frames a second, in place of the input's own times")
     add_settings_arguments(parser)
     add_output_arguments(parser)
     add_jobs_arguments(parser)
@@ -92,7 +95,7 @@ def _box(text: str) -> tuple[float, ...]:
     return box
 
 
-def _size(text: str) -> tuple[int, int]:
+def parse_size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7*,]\s*(\d{1,9})\s*", text)
     if not match:
         raise argparse.ArgumentTypeError(f"'{text}' is not a size, such as 640x480")
@@ -101,7 +104,7 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _fps(text: str) -> float:
+def parse_fps(text: str) -> float:
     try:
         fps = float(text.replace(",", "."))
     except ValueError:

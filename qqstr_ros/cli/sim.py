@@ -6,7 +6,7 @@ from pathlib import Path
 
 from qqstr_ros.cli.console import progress, say
 from qqstr_ros.cli.jobs import add_jobs_arguments, spread
-from qqstr_ros.cli.options import _fps, _size
+from qqstr_ros.cli.options import parse_fps, parse_size
 from qqstr_ros.scene.errors import InputError
 
 _LONGEST = 3600.0  # seconds
@@ -32,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--noise", action="store_true", help="add a D435's noise to depth and colour")
     parser.add_argument("--no-masks", action="store_true", help="colour and depth only")
     table = parser.add_argument_group("scenes on the table")
-    table.add_argument("--size", type=_size, metavar="WxH", help="of the pictures (default: by seed)")
-    table.add_argument("--fps", type=_fps, metavar="N", help="frames a second (default: by seed)")
+    table.add_argument("--size", type=parse_size, metavar="WxH", help="of the pictures (default: by seed)")
+    table.add_argument("--fps", type=parse_fps, metavar="N", help="frames a second (default: by seed)")
     table.add_argument("--roaming", action="store_true", help="the camera sways and looks away, and its poses drift")
     table.add_argument("--seconds", type=float, metavar="S", help="of work, or away from the drawer (default: 600)")
     add_jobs_arguments(parser)

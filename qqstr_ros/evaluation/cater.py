@@ -10,7 +10,7 @@ from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.tracks import NO_PARENT
 from qqstr_ros.sim.body import look_at
 from qqstr_ros.sim.cater import CAMERA, EYE, SNITCH_RADIUS
-from qqstr_ros.sources.lacater import SNITCH, _find_hidden, read_annotations, read_state_list
+from qqstr_ros.sources.lacater import SNITCH, find_hidden, read_annotations, read_state_list
 
 PAD = 1.0  # LA-CATER's evaluator adds it to widths and heights
 _CELLS = np.stack(np.meshgrid(np.arange(6) - 2.5, np.arange(6) - 2.5), axis=-1).reshape(-1, 2)
@@ -37,13 +37,13 @@ def score_grid(rows: pd.DataFrame) -> dict[str, float]:
 
 
 def read_lacater(path: Path) -> pd.DataFrame:
-    """From `<video>_bb.json`. The snitch is id 1, and its states come from the data set's lists where they are found."""
+    """From `<video>_bb.json`. The snitch is id 1, and its states come from the data set's lists, if found."""
     annotations = read_annotations(path)
     if SNITCH not in annotations:
         raise InputError(f"{path}: there is no {SNITCH} in it")
     names = sorted(annotations, key=lambda name: name != SNITCH)
     boxes = np.stack([annotations[name] for name in names], axis=1)
-    states = np.where(_find_hidden(path, names, boxes), "occluded", "visible").astype(object)
+    states = np.where(find_hidden(path, names, boxes), "occluded", "visible").astype(object)
     if (listed := _listed_states(path, len(boxes))) is not None:
         states[:, 0] = listed
     states[(boxes[..., 2:] <= 0).any(axis=2)] = "out_of_view"

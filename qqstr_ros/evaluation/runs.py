@@ -52,7 +52,7 @@ def name_of(run: Path) -> str:
 
 
 def read_tracks(run: Path) -> pd.DataFrame:
-    return read_truth(run)
+    return read_truth(run, allow_empty=True)
 
 
 def find_truth(place: Path, name: str) -> Path:

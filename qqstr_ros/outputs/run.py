@@ -45,6 +45,7 @@ class RunWriter:
         self._wants_video, self._wants_report, self._wants_mot = video, report, mot
         self._batcher = Batcher(self._write)
         self._frames = self._violations = 0
+        self._first_stamp: int | None = None
         self._ids = np.zeros(0, dtype=bool)  # whether each id has had a row
         self._video: VideoWriter | None = None
         self._report: Report | None = None
@@ -69,6 +70,8 @@ class RunWriter:
         self._staging.publish()
 
     def add(self, frame: Frame, tracks: Tracks) -> None:
+        if not self._frames:
+            self._first_stamp = frame.stamp
         self._frames += 1
         self._batcher.add(tracks)
         for event in tracks.events:
@@ -91,6 +94,7 @@ class RunWriter:
             "plausible": not self._violations,
             "surprise": round(float(self.tally.surprise), 3),
             "dropped": {reason: int(count) for reason, count in sorted(self.tally.dropped.items()) if count},
+            **({} if self._first_stamp is None else {"first_stamp": self._first_stamp / 1e9}),
         }
 
     def _open(self, name: str) -> BinaryIO:

@@ -8,72 +8,92 @@ from qqstr_ros.scene.events import Event, Kind
 from qqstr_ros.scene.tracks import State, Tracks
 
 _MAX_EPISODES, _MAX_VIOLATIONS = 5, 4
-_LONG_SECONDS = 1.0  # a shorter stay behind something is not worth a line
+# An episode's worth is its seconds, times its confidence, times these where they apply.
 _CONTAINED_WEIGHT = _TARGET_WEIGHT = 10.0
+_LEAST_WORTH = 1.0
+_LEAST_SHARE = 0.05  # of the worth of the foremost episode
 
 
 @dataclass(slots=True)
 class _Episode:
     """From an object's disappearance to its return."""
 
+    name: str
     start: Event
     weight: float
+    turn: Event | None = None  # the latest change of place or of mind
     end: Event | None = None
+
+    def ranked(self, now: float) -> "_Ranked":
+        return self.weight * (now - self.start.time), self.start.frame, self.start.id, self
+
+    def __str__(self) -> str:
+        rest = (event.explanation.removeprefix(f"{self.name} ") for event in (self.turn, self.end) if event)
+        return "; ".join([self.start.explanation, *rest])
+
+
+_Ranked = tuple[float, int, int, _Episode]
 
 
 class Story:
+    """Its memory and its length stay small, however long and noisy the run."""
+
     def __init__(self) -> None:
         self._open: dict[int, _Episode] = {}
-        self._best: list[tuple[float, int, int, _Episode]] = []  # a heap, the least first
+        self._best: list[_Ranked] = []  # a heap
         self._violations: list[Event] = []
         self._untold_violations = 0
-        self._last: Tracks | None = None
+        self._now = 0.0
 
     def add(self, tracks: Tracks) -> None:
+        if tracks.stamp < self._now:  # a recording that loops starts afresh
+            for object_id in list(self._open):
+                self._close(object_id, None)
+        self._now = tracks.stamp
         for event in tracks.events:
-            self._note(event, tracks)
-        self._last = tracks
+            if event.kind == Kind.VIOLATION:
+                self._note_violation(event)
+            elif event.kind in (Kind.HIDDEN, Kind.CORRECTED):
+                self._note_place(event, tracks)
+            elif event.id in self._open:
+                self._close(event.id, event)
 
     def episodes(self) -> list[tuple[int, str]]:
         """The few that matter most so far, each as its first frame and a sentence, in order of time."""
-        now = self._last.stamp if self._last else 0.0
-        ranked = [*self._best, *(self._ranked(episode, now) for episode in self._open.values())]
-        return sorted(
-            (e.start.frame, _tell(e)) for worth, _, _, e in heapq.nlargest(_MAX_EPISODES, ranked) if worth > 0
-        )
+        best = heapq.nlargest(_MAX_EPISODES, [*self._best, *(e.ranked(self._now) for e in self._open.values())])
+        least = max(_LEAST_WORTH, _LEAST_SHARE * best[0][0]) if best else 0.0
+        return sorted((frame, str(episode)) for worth, frame, _, episode in best if worth >= least)
 
     def lines(self) -> list[str]:
         """The episodes and the violations, in order of time."""
-        told = self.episodes()
-        told += [(event.frame, f"VIOLATION of {event.expectation}: {event.explanation}") for event in self._violations]
+        alarms = [(event.frame, f"VIOLATION ({event.expectation}): {event.explanation}") for event in self._violations]
         more = [f"and {self._untold_violations} more violations"] if self._untold_violations else []
-        return [line for _, line in sorted(told)] + more
+        return [line for _, line in sorted(self.episodes() + alarms)] + more
 
-    def _note(self, event: Event, tracks: Tracks) -> None:
-        if event.kind == Kind.VIOLATION:
-            if len(self._violations) < _MAX_VIOLATIONS:
-                self._violations.append(event)
-            else:
-                self._untold_violations += 1
-        elif event.kind == Kind.HIDDEN:
-            self._open[event.id] = _Episode(event, _weight(event, tracks))
-        elif event.kind != Kind.CORRECTED and (episode := self._open.pop(event.id, None)):
-            episode.end = event
-            keep = heapq.heappush if len(self._best) < _MAX_EPISODES else heapq.heappushpop
-            keep(self._best, self._ranked(episode, event.time))
+    def _note_violation(self, event: Event) -> None:
+        if len(self._violations) < _MAX_VIOLATIONS:
+            self._violations.append(event)
+        else:
+            self._untold_violations += 1
 
-    def _ranked(self, episode: _Episode, until: float) -> tuple[float, int, int, _Episode]:
-        worth = episode.weight * (until - episode.start.time)
-        return worth * (worth >= _LONG_SECONDS), episode.start.frame, episode.start.id, episode
+    def _note_place(self, event: Event, tracks: Tracks) -> None:
+        index = tracks.id.searchsorted(event.id)
+        row = tracks.rows[index] if index < len(tracks) and tracks.id[index] == event.id else None
+        if row is None or row["state"] == State.LOST or row["scenery"]:
+            self._open.pop(event.id, None)
+            return
+        contained, wanted = int(row["state"]) in (State.CONTAINED, State.CARRIED), bool(row["flags"] & Flag.TARGET)
+        weight = event.confidence * _CONTAINED_WEIGHT**contained * _TARGET_WEIGHT**wanted
+        episode = self._open.get(event.id)
+        # Going behind a cup on the way into it is not worth telling.
+        if event.kind == Kind.HIDDEN and (episode is None or weight > episode.weight * _CONTAINED_WEIGHT / 2):
+            self._open[event.id] = _Episode(tracks.name(event.id), event, weight)
+        elif episode:
+            episode.turn = event
+            episode.weight = weight if event.kind == Kind.CORRECTED and not contained else max(weight, episode.weight)
 
-
-def _weight(event: Event, tracks: Tracks) -> float:
-    rows = tracks.rows[tracks.id == event.id]
-    if not len(rows) or rows[0]["scenery"]:
-        return 0.0
-    contained = rows[0]["state"] in (State.CONTAINED, State.CARRIED)
-    return event.confidence * _CONTAINED_WEIGHT**contained * _TARGET_WEIGHT ** bool(rows[0]["flags"] & Flag.TARGET)
-
-
-def _tell(episode: _Episode) -> str:
-    return "; ".join(event.explanation for event in (episode.start, episode.end) if event)
+    def _close(self, object_id: int, end: Event | None) -> None:
+        episode = self._open.pop(object_id)
+        episode.end = end
+        keep = heapq.heappush if len(self._best) < _MAX_EPISODES else heapq.heappushpop
+        keep(self._best, episode.ranked(self._now))

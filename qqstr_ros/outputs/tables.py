@@ -19,7 +19,7 @@ def track_lines(batch: Batch) -> bytes:
         batch.frame,
         np.round(batch.time, 6),
         rows["id"],
-        _words([_as_text(label) or None for label in batch.vocabulary] or [None], rows["label"]),
+        _words([as_text(label) or None for label in batch.vocabulary] or [None], rows["label"]),
         *_rounded(rows["box"], 2),
         _words(STATE_NAMES.tolist(), rows["state"]),
         pl.Series(np.ascontiguousarray(rows["parent"])).replace(NO_PARENT, None),
@@ -38,7 +38,7 @@ def mot_lines(batch: Batch) -> bytes:
     return _csv(batch.frame[visible], rows["id"], *_rounded(rows["box"], 2), confidence, unused, unused, unused)
 
 
-def _as_text(label: str) -> str:
+def as_text(label: str) -> str:
     """A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text."""
     return f"'{label}" if label.lstrip().startswith(("=", "+", "-", "@")) else label
 

@@ -46,8 +46,9 @@ class VideoWriter:
 
     def close(self) -> None:
         """Let go of a video that will not be finished."""
-        with suppress(av.FFmpegError, OSError), self._file:
-            self._container.close()
+        for close in (self._container.close, self._file.close):
+            with suppress(av.FFmpegError, OSError):
+                close()
 
 
 def _video_size(size: tuple[int, int]) -> tuple[int, int]:

@@ -31,7 +31,7 @@ class PerfectPerception(Source):
         annotations = read_annotations(path)
         self._labels = np.array([label_of(name) for name in annotations], dtype=object)
         self._boxes = np.stack(list(annotations.values()), axis=1)  # frame, object, box
-        self._shown = ~_find_hidden(path, list(annotations), self._boxes) & (self._boxes[..., 2:] > 0).all(axis=2)
+        self._shown = ~find_hidden(path, list(annotations), self._boxes) & (self._boxes[..., 2:] > 0).all(axis=2)
         self._camera = _CAMERA.resized(*parameters.size) if parameters.size else _CAMERA
         super().__init__(path.stem, parameters.fps or _FPS, len(self._boxes))
 
@@ -74,7 +74,7 @@ def read_state_list(path: Path) -> dict[str, list[int]]:
     return lists
 
 
-def _find_hidden(path: Path, names: list[str], boxes: np.ndarray) -> np.ndarray:
+def find_hidden(path: Path, names: list[str], boxes: np.ndarray) -> np.ndarray:
     """(frames, objects): contained, or with its box inside a nearer one. With no scene file, inside any larger one."""
     hidden, distances = np.zeros(boxes.shape[:2], dtype=bool), -boxes[..., 2] * boxes[..., 3]
     video = f"{path.stem.removesuffix('_bb')}.json"

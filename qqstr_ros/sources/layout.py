@@ -44,17 +44,20 @@ class Layout:
 def find_layout(path: Path, lines: Sequence[str], order: Sequence[str], needed: int, key: Collection[str]) -> Layout:
     """The first line that names the `key` columns is the header. Without one, the columns are in `order`."""
     for index, line in enumerate(lines):
-        rows = [(separator, _split(line, separator)) for separator in _SEPARATORS]
+        rows = [(separator, _split(line.removeprefix("# "), separator)) for separator in _SEPARATORS]
         for separator, fields in rows:
             if _is_header(fields, key):
                 columns = _columns(fields, f"{path}, line {index + 1}")
-                return Layout(separator, index + 1, len(fields), columns, fields)
+                if not (line.startswith("#") and sorted(columns, key=columns.__getitem__) == list(order)):
+                    return Layout(separator, index + 1, len(fields), columns, fields)
+        if line.startswith("#"):
+            continue
         # A comma may be a decimal mark, so it is the last choice.
         for separator, fields in [*rows[1:], rows[0]]:
             if len(fields) >= needed and all(_NUMBER.fullmatch(field) for field in fields[2:needed] + fields[:1]):
                 _refuse_unknown_header(path, lines[:index], separator, len(fields), order)
                 return Layout(separator, index, len(fields), dict(zip(order, range(len(fields)), strict=False)), ())
-    if any(line.strip() for line in lines):
+    if any(line.strip() and not line.startswith("#") for line in lines):
         raise InputError(f"{path}, line 1: expected a table with the columns {','.join(order)}")
     return Layout(",", 0, len(order), {name: index for index, name in enumerate(order)}, ())
 

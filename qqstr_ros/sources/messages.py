@@ -23,6 +23,10 @@ def seconds(stamp: Any) -> float:
     return stamp.sec + stamp.nanosec / 1e9
 
 
+def nanoseconds(stamp: Any) -> int:
+    return int(stamp.sec * 1_000_000_000 + stamp.nanosec)
+
+
 def pose_of(transform: Any) -> tuple[float, ...]:
     """A geometry_msgs/Transform as tx, ty, tz, qx, qy, qz, qw."""
     shift, turn = transform.translation, transform.rotation
@@ -60,8 +64,10 @@ def frame_of(number: int, color: Any, depth: Any = None, info: Any = None) -> Fr
             raise _unaligned(f"depth is {width}x{height} and colour {size[0]}x{size[1]}", "")
         millimetres = nearest(millimetres, size)
     camera = camera_of(info) or Camera.typical(*size)
-    time = seconds((depth if color is None else color).header.stamp)
-    return Frame(number, time, camera if camera.size == size else camera.resized(*size), bgr, millimetres)
+    camera = camera if camera.size == size else camera.resized(*size)
+    header = (depth if color is None else color).header
+    stamp = nanoseconds(header.stamp)
+    return Frame(number, stamp / 1e9, camera, bgr, millimetres, stamp=stamp, optical_frame=header.frame_id)
 
 
 def is_aligned(color: Any, depth: Any, depth_topic: str, color_info: Any = None, depth_info: Any = None) -> bool:

@@ -44,16 +44,15 @@ def _bag_at(path: Path) -> Path | None:
 
 def _open_bag(path: Path, parameters: CameraParameters) -> Source:
     from qqstr_ros.sources.bag.reader import BagReader
+    from qqstr_ros.sources.bag.sdk import SdkRecording, is_sdk_recording
     from qqstr_ros.sources.bag.source import BagSource
+    from qqstr_ros.sources.bag.topics import TopicFinder
 
     bag = BagReader(path)
     try:
-        if not ("/file_version" in bag.types and any(topic.startswith("/device_0/") for topic in bag.types)):
-            return BagSource(bag, parameters)
+        if is_sdk_recording(bag):
+            return SdkRecording(bag, parameters)
+        return BagSource(bag, parameters, TopicFinder(bag, parameters).find())
     except BaseException:
         bag.close()
         raise
-    bag.close()
-    from qqstr_ros.sources.realsense import RealSenseRecording
-
-    return RealSenseRecording(path, parameters)

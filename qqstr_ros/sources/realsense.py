@@ -1,27 +1,27 @@
-"""A RealSense camera, or a recording that its SDK made, through the SDK's own pipeline."""
+"""A RealSense camera, through its SDK's pipeline."""
 
 import logging
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
+from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.errors import InputError, MissingExtraError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.camera import CameraParameters
 from qqstr_ros.scene.source import DEFAULT_FPS, Source
-from qqstr_ros.sources.pictures import resized
+from qqstr_ros.sources.gravity import GravityFilter
+from qqstr_ros.sources.pictures import to_millimetres
 
 try:
     import pyrealsense2 as rs
-
-    from qqstr_ros.sources.realsense_frames import FrameMaker
 except ModuleNotFoundError as error:
-    raise MissingExtraError("A RealSense camera or recording", "realsense") from error
+    raise MissingExtraError("A RealSense camera", "realsense") from error
 except ImportError as error:
     raise InputError(f"pyrealsense2 cannot be loaded: {error}; on Debian and Ubuntu it needs libusb-1.0-0") from error
 
@@ -31,6 +31,7 @@ _DEFAULT_SIZE = (640, 480)
 _POLL_MILLISECONDS = 100
 _SILENT_SECONDS = 3.0  # without a picture, after which the camera counts as lost
 _RETRY_SECONDS = 0.5
+_MAX_SKEW = 0.6  # frame periods between the colour and the depth of a pair
 
 
 class RealSense(Source):
@@ -67,13 +68,11 @@ class RealSense(Source):
         self._closed.set()
 
     def _stream(self) -> Iterator[Frame]:
-        maker, heard = FrameMaker(), time.monotonic()
+        maker, heard = _FrameMaker(), time.monotonic()
         with _running(rs.pipeline(self._context), self._configure(self._find_device())) as pipeline:
             while not self._closed.is_set():
                 arrived, frames = pipeline.try_wait_for_frames(_POLL_MILLISECONDS)
                 if arrived and (frame := maker.make(frames)):
-                    if frames.get_color_frame().frame_timestamp_domain == rs.timestamp_domain.hardware_clock:
-                        frame.time = time.time()
                     yield frame
                     heard = time.monotonic()
                 elif time.monotonic() - heard > _SILENT_SECONDS:
@@ -110,58 +109,43 @@ class RealSense(Source):
         return config
 
 
-class RealSenseRecording(Source):
-    """A .bag or .db3 of the RealSense Viewer or SDK, whose depth is not yet aligned."""
+class _FrameMaker:
+    """The SDK repeats the last picture of one stream whenever another has a new one. Each pair is used once."""
 
-    def __init__(self, path: Path, parameters: CameraParameters) -> None:
-        self._path, self._parameters = path, parameters
-        with self._explained():
-            streams = self._configure().resolve(rs.pipeline_wrapper(rs.pipeline())).get_streams()
-        rates = {profile.stream_type(): profile.fps() for profile in streams}
-        if not (fps := rates.get(rs.stream.color) or rates.get(rs.stream.depth)):
-            raise InputError(f"{path}: the recording has neither colour nor depth")
-        super().__init__(path.stem, parameters.fps or fps)
+    def __init__(self) -> None:
+        self._align = rs.align(rs.stream.color)
+        self._gravity = GravityFilter()
+        self._last_timestamp: float | None = None
 
-    def __iter__(self) -> Iterator[Frame]:
-        number = 0
-        with self._explained():
-            for number, frame in enumerate(self._play(), 1):
-                frame.number = number
-                if self._parameters.fps:
-                    frame.time = (number - 1) / self.fps
-                yield resized(frame, self._parameters.size)
-        if not number:
-            raise InputError(f"{self._path}: the recording has no complete frame")
+    def make(self, frames: Any) -> Frame | None:
+        """None for a set that holds nothing new, or whose colour and depth are of different moments."""
+        color, depth = frames.get_color_frame(), frames.get_depth_frame()
+        if not (color and depth) or color.timestamp == self._last_timestamp:
+            return None
+        one_clock = color.frame_timestamp_domain == depth.frame_timestamp_domain
+        if one_clock and abs(color.timestamp - depth.timestamp) / 1000 > _MAX_SKEW / color.profile.fps():
+            return None
+        self._last_timestamp = color.timestamp
+        on_system_clock = color.frame_timestamp_domain != rs.timestamp_domain.hardware_clock
+        stamp = round(color.timestamp * 1e6) if on_system_clock else time.time_ns()
+        lens = color.profile.as_video_stream_profile().get_intrinsics()
+        units = np.asarray(self._align.process(frames).get_depth_frame().get_data())
+        return Frame(
+            0,
+            stamp / 1e9,
+            Camera(lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy),
+            color=cv2.cvtColor(np.asarray(color.get_data()), cv2.COLOR_RGB2BGR),
+            depth=to_millimetres(units * np.float32(depth.get_units())),
+            gravity=self._down(frames.first_or_default(rs.stream.accel), color),
+            stamp=stamp,
+        )
 
-    def _play(self) -> Iterator[Frame]:
-        maker, config, pipeline = FrameMaker(), self._configure(), rs.pipeline()
-        playback = config.resolve(rs.pipeline_wrapper(pipeline)).get_device().as_playback()
-        playback.set_real_time(False)  # before the start, or frames are dropped on a busy machine
-        with _running(pipeline, config):
-            while True:
-                stopped = playback.current_status() == rs.playback_status.stopped
-                arrived, frames = pipeline.try_wait_for_frames(_POLL_MILLISECONDS)
-                if arrived and (frame := maker.make(frames)):
-                    yield frame
-                elif stopped and not arrived:
-                    break
-        if frame := maker.remainder():
-            yield frame
-
-    def _configure(self) -> Any:
-        config = rs.config()
-        config.enable_device_from_file(str(self._path), repeat_playback=False)
-        config.enable_all_streams()
-        return config
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except RuntimeError as error:
-            raise InputError(
-                f"{self._path}: the RealSense SDK cannot play it ({' '.join(str(error).split())})"
-            ) from error
+    def _down(self, sample: Any, color: Any) -> np.ndarray | None:
+        if not sample:
+            return None
+        felt = sample.as_motion_frame().get_motion_data()
+        turn = np.reshape(sample.profile.get_extrinsics_to(color.profile).rotation, (3, 3)).T  # column-major
+        return self._gravity.update(turn @ (felt.x, felt.y, felt.z), sample.timestamp / 1000)
 
 
 @contextmanager

@@ -123,13 +123,13 @@ class SequenceSource(Source):
         return length
 
     def _pose_times(self) -> np.ndarray | None:
-        """The stamps in poses.txt, unless that column only counts the frames."""
+        """The stamps in poses.txt, from the first, unless that column only counts the frames."""
         if self._poses is None:
             return None
         steps = np.diff(self._poses[:, 0])
         if (steps < 0).any():
             raise InputError(f"{self._parts['poses']}, pose {np.argmax(steps < 0) + 2}: the time goes back")
-        return None if (steps == 0).all() or (steps == 1).all() else self._poses[:, 0]
+        return None if (steps == 0).all() or (steps == 1).all() else self._poses[:, 0] - self._poses[0, 0]
 
 
 def _parts_of_folder(folder: Path) -> dict[str, Path]:

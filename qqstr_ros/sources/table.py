@@ -39,9 +39,11 @@ class Table:
             for _ in range(self.layout.skipped):
                 text.readline(_BLOCK)
             line = self.layout.skipped + 1
-            while block := self._next_block(text, line):
+            block = self._next_block(text, line) or "\n"  # even a table with no rows has a block
+            while block:
                 yield self._parse(block, line)
                 line += block.count("\n")
+                block = self._next_block(text, line)
 
     def require(self, *names: str) -> None:
         for name in names:
@@ -59,15 +61,18 @@ class Table:
         layout = self.layout
         if layout.separator == " ":
             block = re.sub(r"(?m)^ +| +$| +(?= )", "", block)
-        if "#" in block:
+        if "#" in block and layout.columns.get("label") != 0:
             block = re.sub(r"(?m)^#.*$", "", block)
         if f'{layout.separator} "' in block:
             block = block.replace(f'{layout.separator} "', f'{layout.separator}"')
+        # Where no field starts with a quotation mark, any other is text, such as an inch mark.
+        quoted = '"' in block and re.search(f'(?m)(^|[{layout.separator}])"', block)
         names = [str(index) for index in range(layout.width + _SPARE_FIELDS)]
         try:
             cells = pl.read_csv(
                 f"{layout.separator.join(names)}\n{block}".encode(),
                 separator=layout.separator,
+                quote_char='"' if quoted else None,
                 infer_schema=False,
                 truncate_ragged_lines=True,
             )

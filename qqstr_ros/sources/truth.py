@@ -14,7 +14,7 @@ _MOT_ORDER = ("frame", "id", "x", "y", "w", "h", "considered", "class", "visibil
 _NUMBERS = ("time", "considered", "class", "visibility", "regionx", "regiony", "regionw", "regionh")
 
 
-def read_truth(path: Path) -> pd.DataFrame:
+def read_truth(path: Path, allow_empty: bool = False) -> pd.DataFrame:
     """The columns frame, id, label, x, y, w, h, state, parent, px, py, pz, sorted by frame and id.
 
     An absent label is empty, a state visible, a parent NO_PARENT and a position NaN. The columns time, confidence
@@ -23,7 +23,7 @@ def read_truth(path: Path) -> pd.DataFrame:
     table = Table(Path(path), _MOT_ORDER, needed=6)
     table.require("frame", "id")
     blocks = [_convert(rows) for rows in table]
-    if not any(len(block) for block in blocks):
+    if not (allow_empty or any(len(block) for block in blocks)):
         raise InputError(f"{path}: the table has no rows")
     truth = pd.concat(blocks).sort_values(["frame", "id"], kind="stable", ignore_index=True)
     if (repeats := truth[truth.duplicated(["frame", "id"])]).size:

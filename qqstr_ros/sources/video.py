@@ -22,7 +22,7 @@ _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,gif,h264,hevc,mjpeg,mxf,nut,yuv4mpegpipe",
     "max_pixels": str(MAX_PICTURE_SIDE**2),
 }
-_SLACK = 0.5  # seconds by which a container's duration may exceed that of its streams
+_SLACK = 0.1  # seconds, beyond a frame, by which a container's duration may exceed that of its streams
 
 
 class VideoSource(Source):
@@ -35,15 +35,19 @@ class VideoSource(Source):
             super().__init__(path.stem, fps, self._count_frames(container))
 
     def __iter__(self) -> Iterator[Frame]:
-        number, start = 0, None
+        number, start, time = 0, None, 0.0
         with self._open() as container:
             stream = container.streams.video[0]
+            # AVI does not record when reordered frames are shown.
+            counted = self._parameters.fps or (container.format.name == "avi" and stream.codec_context.has_b_frames)
             stream.codec_context.options = {"err_detect": "explode", "max_pixels": _OPTIONS["max_pixels"]}
             try:
                 for number, picture in enumerate(container.decode(stream), 1):
                     start = picture.time if start is None else start
-                    counted = self._parameters.fps or picture.time is None
-                    time = (number - 1) / self.fps if counted else picture.time - start
+                    if counted or picture.time is None:
+                        time = (number - 1) / self.fps
+                    else:
+                        time = max(time, picture.time - start)  # time that goes back would reset the tracker
                     color = np.ascontiguousarray(np.rot90(picture.to_ndarray(format="bgr24"), picture.rotation // 90))
                     camera = Camera.typical(color.shape[1], color.shape[0])
                     yield resized(Frame(number, time, camera, color), self._parameters.size)
@@ -79,7 +83,7 @@ class VideoSource(Source):
         declared = (container.duration or 0) / av.time_base
         if stream.frames and stream.average_rate and container.format.name == "avi":
             declared = float(stream.frames / stream.average_rate)
-        if end < declared - (1.5 / float(stream.average_rate or DEFAULT_FPS) if count < stream.frames else _SLACK):
+        if end < declared - 1.5 / float(stream.average_rate or DEFAULT_FPS) - _SLACK * (count >= stream.frames):
             raise InputError(
                 f"{self._path}, frame {count + 1}: the video is cut short, at {end:.1f} of {declared:.1f} s"
             )

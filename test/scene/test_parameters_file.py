@@ -44,7 +44,7 @@ def test_a_serial_number_stays_as_written(load):
         ("sra: {beam: 4}", "beam is not a setting; it belongs under srr"),
         ("detecter: {threshold: 0.5}", "'detecter' is not a node; did you mean 'detector'"),
         ("srr: {ros_parameters: {beam: 4}}", "did you mean 'ros__parameters'"),
-        ("srr: {beam: 0}", "srr.beam is 0: .*greater than or equal to 1"),
+        ("srr: {beam: 0}", "srr.beam is '0': .*greater than or equal to 1"),
         ("srr: {beam: wide}", "srr.beam is 'wide'"),
         ("beam: 4", "'beam' is in no node's section"),
         ("srr:\n  beam: 4\n  beam: 5\n", "line 3: 'beam' is given twice"),

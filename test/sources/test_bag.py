@@ -41,7 +41,8 @@ def test_every_kind_of_bag_gives_its_frames(tmp_path, kind):
     frames, source = read(next(path.glob("*.mcap")) if kind == "bare file" else path)
     assert (source.length, round(source.fps)) == (5, 30)
     assert [(f.number, f.color[0, 0, 0], f.depth[0, 0]) for f in frames] == [(i + 1, i, 1000 + i) for i in range(5)]
-    assert [f.time - START for f in frames] == pytest.approx(np.arange(5) / 30, abs=1e-6)
+    assert [f.time for f in frames] == pytest.approx(np.arange(5) / 30, abs=1e-6)
+    assert (frames[0].stamp, frames[0].optical_frame) == (START * 1e9, OPTICAL)
     assert (frames[0].camera.fx, frames[0].pose, source.dropped) == (40.0, None, {})
 
 
@@ -172,7 +173,7 @@ def test_a_camera_that_returns_at_another_resolution_brings_its_calibration(play
 
 def test_pictures_without_stamps_take_the_time_of_receipt(play):
     frames, _ = play([(START + index, COLOR, ros.image(ros.color_of(0), "bgr8", 0)) for index in range(2)])
-    assert [frame.time for frame in frames] == [START, START + 1]
+    assert [(frame.time, frame.stamp / 1e9) for frame in frames] == [(0, START), (1, START + 1)]
 
 
 def test_a_misspelt_topic_gets_a_suggestion(play):
@@ -202,7 +203,9 @@ def test_raw_and_compressed_topics_of_a_real_robot_decode_alike(shared):
     def first(name, **settings):
         return read(shared / "data" / "bags" / f"ros1_{name}.bag", **settings)[0][0]
 
-    assert np.abs(first("raw").color.astype(int) - first("compressed").color).mean() < 2
+    error = first("raw").color.astype(int) - first("compressed").color
+    assert np.abs(error).mean() < 6  # JPEG
+    assert np.abs(error.mean(axis=(0, 1))).max() < 1
     depth = first("compressedDepth").depth
     assert depth.any()
     assert np.array_equal(first("raw", color_topic="none").depth, depth)

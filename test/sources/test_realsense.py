@@ -33,7 +33,7 @@ def stamped(frame, profile, index):
 
 
 def record(path, size=(64, 48)):
-    """Depth has half the focal length of colour, and shows a wall with a square, 8 pixels a side, before it."""
+    """Depth shows a wall, and a square before it. Colour has twice the focal length, and is turned and shifted."""
     device = rs.software_device()
     device.register_info(rs.camera_info.serial_number, SERIAL)
     sensors = stereo, rgb, imu = [device.add_sensor(name) for name in ("Stereo", "RGB", "Motion")]
@@ -45,9 +45,10 @@ def record(path, size=(64, 48)):
         imu.add_motion_stream(motion, True),
     )
     stereo.add_read_only_option(rs.option.depth_units, DEPTH_UNIT)
-    together = rs.extrinsics()
+    together, beside = rs.extrinsics(), rs.extrinsics()
     together.rotation, together.translation = np.eye(3).ravel().tolist(), [0, 0, 0]
-    depth.register_extrinsics_to(color, together)
+    beside.rotation, beside.translation = [0.995, 0.1, 0, -0.1, 0.995, 0, 0, 0, 1], [0.1, 0, 0]
+    depth.register_extrinsics_to(color, beside)
     depth.register_extrinsics_to(accel, together)
     recorder = rs.recorder(str(path), device)
     for sensor, profile in zip(sensors, profiles, strict=True):
@@ -59,7 +60,7 @@ def record(path, size=(64, 48)):
         felt.data = vector
         imu.on_motion_frame(stamped(felt, accel.as_motion_stream_profile(), index))
         units = np.full(size[::-1], (2000 + index) * 2, np.uint16)
-        units[20:28, 28:36] = 2000
+        units[20:28, 32:40] = 2000
         for sensor, profile, pixels in (
             (stereo, depth, units),
             (rgb, color, np.full((*size[::-1], 3), (200, 100, index), np.uint8)),
@@ -86,26 +87,45 @@ def context():
     return rs.context({"device-mask": int(rs.product_line.sw_only), "dds": False})
 
 
+@pytest.fixture
+def plugged_in(context, recording):
+    """The recording stands in for a camera for as long as the device is held."""
+    return context.load_device(str(recording))
+
+
 def test_a_recording_gives_each_moment_once(recording):
-    frames = list(open_source(recording))
-    assert [(f.color[0, 0].tolist(), f.depth[5, 5]) for f in frames] == [
+    with open_source(recording) as source:
+        frames = list(source)
+    assert [(f.color[0, 0].tolist(), f.depth[10, 25]) for f in frames] == [
         ([i, 100, 200], 2000 + i) for i in range(COUNT)
     ]
     assert np.diff([frame.time for frame in frames]) == pytest.approx(1 / 30, abs=1e-4)
 
 
-def test_depth_is_aligned_to_colour_and_gravity_points_down(recording):
-    frame = next(iter(open_source(recording)))
+@pytest.mark.parametrize("live", [False, True])
+def test_depth_is_aligned_to_colour_and_gravity_points_down(context, plugged_in, recording, live):
+    with RealSense(CameraParameters(width=64, height=48), context) if live else open_source(recording) as source:
+        frame = next(iter(source))
     assert (frame.camera.size, frame.camera.fx) == ((64, 48), 60)
-    assert (frame.depth[24] == 1000).sum() == pytest.approx(16, abs=1)
-    assert frame.gravity == pytest.approx([0, 0.6, 0.8], abs=1e-6)
+    rows, columns = np.nonzero(frame.depth == 1000)
+    assert [columns.mean(), rows.mean(), len(rows) ** 0.5] == pytest.approx([45.1, 23.7, 16.5], abs=0.7)
+    assert frame.gravity == pytest.approx([-0.06, 0.597, 0.8], abs=1e-3)
 
 
-def test_a_real_cameras_recording_opens(shared):
-    (frame,) = open_source(shared / "data" / "bags" / "realsense_sdk.bag")
+def test_a_real_cameras_recording_is_aligned_as_the_sdk_aligns_it(context, shared):
+    path = shared / "data" / "bags" / "realsense_sdk.bag"
+    with open_source(path) as source:
+        (frame,) = source
+    config, pipeline = rs.config(), rs.pipeline(context)
+    config.enable_device_from_file(str(path))
+    pipeline.start(config)
+    reference = np.array(rs.align(rs.stream.color).process(pipeline.wait_for_frames()).get_depth_frame().get_data())
+    pipeline.stop()
     assert frame.camera.fx == pytest.approx(613.2, abs=0.1)
-    assert frame.color.shape[:2] == frame.depth.shape == (480, 640)
-    assert 1400 < np.median(frame.depth) < 1600
+    assert np.mean((frame.depth > 0) == (reference > 0)) > 0.95
+    both = (frame.depth > 0) & (reference > 0)
+    # The SDK takes the later depth picture, and leaves its values as distances from the depth sensor.
+    assert np.quantile(np.abs(frame.depth[both] / reference[both] - 1), 0.9) < 0.03
 
 
 def test_no_camera_is_a_clear_error(context):
@@ -113,17 +133,15 @@ def test_no_camera_is_a_clear_error(context):
         RealSense(CameraParameters(), context)
 
 
-def test_a_wrong_serial_or_mode_lists_what_there_is(context, recording):
-    context.load_device(str(recording))
+def test_a_wrong_serial_or_mode_lists_what_there_is(context, plugged_in):
     with pytest.raises(InputError, match=f"serial '9'; found {SERIAL}"):
         RealSense(CameraParameters(serial="9"), context)
     with pytest.raises(InputError, match="no mode 640x480@30; it offers 64x48@30"):
         RealSense(CameraParameters(), context)
 
 
-def test_a_camera_that_falls_silent_is_opened_again(context, recording, caplog, monkeypatch):
+def test_a_camera_that_falls_silent_is_opened_again(context, plugged_in, caplog, monkeypatch):
     monkeypatch.setattr("qqstr_ros.sources.realsense._SILENT_SECONDS", 0.5)
-    context.load_device(str(recording))
     with RealSense(CameraParameters(width=64, height=48, serial=SERIAL), context) as camera:
         stream = iter(camera)
         frames = list(islice(stream, COUNT + 2))

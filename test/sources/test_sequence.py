@@ -67,9 +67,9 @@ def test_calibration_rate_and_poses_reach_the_frames(folder):
     assert [(f.time, f.camera.fy) for f in read(folder)[:2]] == [(0, 41), (0.08, 41)]
     (folder / "poses.txt").write_text(poses(100 + np.arange(COUNT) ** 2 / 4))
     frame = read(folder)[2]
-    assert frame.time == 101
+    assert frame.time == 1
     assert np.allclose(frame.pose, [[0, -1, 0, 101], [1, 0, 0, 0], [0, 0, 1, 1], [0, 0, 0, 1]])
-    assert read(folder, fps=2)[2].time == 1
+    assert read(folder, fps=4)[2].time == 0.5
 
 
 def test_a_size_scales_pictures_boxes_and_calibration(folder):

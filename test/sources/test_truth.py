@@ -60,3 +60,9 @@ def test_motchallenges_truth_keeps_its_further_columns(read):
 def test_a_broken_table_is_refused(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_a_run_that_saw_nothing_has_the_columns_and_no_rows(tmp_path):
+    (tmp_path / "tracks.csv").write_text(HEADER)
+    tracks = read_truth(tmp_path / "tracks.csv", allow_empty=True)
+    assert (len(tracks), ",".join(tracks.columns)) == (0, HEADER.strip())

@@ -33,7 +33,9 @@ def validate(settings: Settings, origin: object) -> Parameters:
         place = ".".join(str(part) for part in first["loc"])
         if first["type"] == "extra_forbidden":
             node, name = map(str, first["loc"])
-            raise InputError(f"{origin}: {place} is not a setting; {suggest(name, names_of(node))}") from error
+            homes = [other for other in Parameters.model_fields if name in names_of(other)]
+            hint = f"it belongs under {' or '.join(homes)}" if homes else suggest(name, names_of(node))
+            raise InputError(f"{origin}: {place} is not a setting; {hint}") from error
         value = f" is {first['input']!r:.60}" if isinstance(first["input"], str | int | float | None) else ""
         raise InputError(f"{origin}: {place}{value}: {first['msg']}") from error
 
@@ -49,12 +51,15 @@ def _read_settings(path: Path) -> Settings:
     for pattern, values in _sections(read_yaml(path), "", path):
         nodes = [node for node in settings if fnmatchcase(node, pattern)]
         if not nodes and pattern not in _ROS_NODES:
-            raise InputError(f"{path}: '{pattern}' is not a node; {suggest(pattern, settings)}")
+            raise InputError(f"{path}: '{pattern}' is not a node; {suggest(pattern, [*settings, _SECTION])}")
         for name, value in values.items():
-            if str(name).split(".")[0] in _ROS_SETTINGS:
+            if value is None or str(name).split(".")[0] in _ROS_SETTINGS:
                 continue
-            # Under a wildcard a setting is for the nodes that have it. If none has, it is refused later.
-            for node in [node for node in nodes if name in names_of(node)] or nodes[:1]:
+            takers = [node for node in nodes if len(nodes) == 1 or name in names_of(node)]
+            if nodes and not takers:
+                known = (known for node in nodes for known in names_of(node))
+                raise InputError(f"{path}: {name} is not a setting; {suggest(str(name), known)}")
+            for node in takers:
                 settings[node][name] = value
     return settings
 

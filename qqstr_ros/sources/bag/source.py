@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -15,10 +15,10 @@ from qqstr_ros.scene.parameters.camera import CameraParameters
 from qqstr_ros.scene.source import DEFAULT_FPS, Source
 from qqstr_ros.sources.bag.pairing import Pairing, Stamped, Timing
 from qqstr_ros.sources.bag.reader import BagReader, Record
-from qqstr_ros.sources.bag.topics import TopicFinder
+from qqstr_ros.sources.bag.topics import Topics
 from qqstr_ros.sources.bag.transforms import Transforms
 from qqstr_ros.sources.images import decode_mask
-from qqstr_ros.sources.messages import camera_of, detections_of, frame_of
+from qqstr_ros.sources.messages import camera_of, detections_of, frame_of, nanoseconds
 from qqstr_ros.sources.pictures import BrokenPictureError, nearest, resized
 
 logger = logging.getLogger(__name__)
@@ -29,9 +29,9 @@ _STALEST_DEPTH = 0.11  # seconds: a slower depth stream's picture serves the col
 
 
 class BagSource(Source):
-    def __init__(self, bag: BagReader, parameters: CameraParameters) -> None:
+    def __init__(self, bag: BagReader, parameters: CameraParameters, topics: Topics) -> None:
         self._bag, self._parameters = bag, parameters
-        self._topics = topics = TopicFinder(bag, parameters).find()
+        self._topics = topics
         self._lead = topics.streams[0]
         self._timings = {topic: Timing.of(bag.first(topic, _TIMED_MESSAGES)) for topic in topics.streams}
         period = self._timings[self._lead].period or 1 / DEFAULT_FPS
@@ -49,7 +49,7 @@ class BagSource(Source):
     def __iter__(self) -> Iterator[Frame]:
         self.dropped.clear()
         paired: Counter[str] = Counter()
-        number = 1
+        number, start = 1, None
         for index, parts in enumerate(self._pairing.pair(self._records())):
             paired.update(parts.keys())
             try:
@@ -62,8 +62,9 @@ class BagSource(Source):
             if not self._locate(frame, parts[self._lead]):
                 self.dropped[f"frame with no pose in {self._fixed_frame}"] += 1
                 continue
-            if self._parameters.fps:
-                frame.time = index / self.fps
+            frame.stamp = self._stamp(parts[self._lead])
+            start = frame.stamp if start is None else start
+            frame.time = index / self.fps if self._parameters.fps else (frame.stamp - start) / 1e9
             number += 1
             yield resized(frame, self._parameters.size)
         self._account(paired, delivered=number - 1)
@@ -78,13 +79,16 @@ class BagSource(Source):
         self._infos = deque([self._bag.first(info)[0].message] if info else [], maxlen=2)
         moving = [topic for topic in self._tf_topics if not topic.endswith("_static")]
         wanted = moving if self._fixed_frame or self._parameters.gripper_frames else []
-        for record in self._bag.records([*self._topics.streams, *wanted, *([info] if info else [])]):
+        for record in self._read([*self._topics.streams, *wanted, *([info] if info else [])]):
             if record.topic in wanted:
                 self._transforms.add(record.message, record.received, static=False)
             elif record.topic != info:
                 yield record
             elif (record.message.width, record.message.height) != (self._infos[-1].width, self._infos[-1].height):
                 self._infos.append(record.message)
+
+    def _read(self, topics: Sequence[str]) -> Iterator[Record]:
+        return self._bag.records(topics)
 
     def _frame(self, number: int, parts: dict[str, Stamped]) -> Frame:
         topics = self._topics
@@ -93,7 +97,7 @@ class BagSource(Source):
             for topic in (topics.color, topics.depth, topics.mask, topics.detections)
         )
         frame = Frame(number, 0.0, self._camera()) if color is depth is None else frame_of(number, color, depth)
-        frame.time = parts[self._lead].stamp
+        frame.optical_frame, frame.fixed_frame = self._optical_frame, self._fixed_frame or ""
         cameras = [camera for camera in map(camera_of, self._infos) if camera]
         if cameras:
             size = frame.camera.size
@@ -101,6 +105,10 @@ class BagSource(Source):
         frame.mask = None if mask is None else nearest(decode_mask(mask), frame.camera.size)
         frame.detections = None if boxes is None else detections_of(boxes)
         return frame
+
+    def _stamp(self, lead: Stamped) -> int:
+        has_stamps = self._timings[self._lead].has_stamps
+        return nanoseconds(lead.message.header.stamp) if has_stamps else round(lead.received * 1e9)
 
     def _camera(self) -> Camera:
         """For detections without their pictures."""
