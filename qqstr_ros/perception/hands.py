@@ -30,7 +30,7 @@ class HandFinder:
             return
         if find_spec("mediapipe") is None:
             self._wanted = False
-            _LOG.info("no hand keypoints: they need the 'hands' extra and mediapipe, which `make setup-all` installs")
+            _LOG.info("no hand keypoints: they need the 'hands' extra")
             return
         from mediapipe.python.solutions import hands
 

@@ -1,14 +1,17 @@
 """The detector stage: one frame in, all that reasoning needs of it out."""
 
+import logging
 from collections.abc import Sequence
-from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from qqstr_ros.perception.anchor import Anchor
 from qqstr_ros.perception.classes import Classes
-from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.detection_rows import overlaps
+from qqstr_ros.scene.detections import Detections, Flag
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.perception import DetectorParameters
@@ -16,6 +19,9 @@ from qqstr_ros.scene.tracks import Tracks
 
 if TYPE_CHECKING:
     from qqstr_ros.perception.vision import Vision
+
+_LOG = logging.getLogger(__name__)
+_NOTHING = Detections(np.empty((0, 4)))
 
 
 class Perception:
@@ -26,6 +32,7 @@ class Perception:
         self._live = live
         self._classes = Classes(self._parameters)
         self._needs_pictures = self._parameters.detector not in ("auto", "external")
+        self._size: tuple[float, float] = np.inf, np.inf
         self.reset()
 
     @cached_property
@@ -37,7 +44,7 @@ class Perception:
 
     def reset(self) -> None:
         """Forget all that was seen. The targets in the settings are taken from the next frame again."""
-        self._time = -np.inf
+        self._time, self._anchor = -np.inf, Anchor()
         self._new_targets = list(np.reshape(self._parameters.targets, (-1, 4)))
         if "_vision" in vars(self):
             self._vision.reset()
@@ -46,23 +53,67 @@ class Perception:
         """Load and compile now all that `update` may need."""
         self._vision.warm_up()
 
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """What a restart must not lose: the targets' looks and the camera's pose."""
+        seen = self._vision.snapshot() if "_vision" in vars(self) else {}
+        return {"time": np.array(self._time), "offset": self._anchor.offset, **seen}
+
+    def restore(self, snapshot: dict[str, np.ndarray]) -> None:
+        self.reset()
+        if snapshot["time"] > -np.inf:
+            self._time, self._anchor.offset, self._new_targets = float(snapshot["time"]), snapshot["offset"], []
+            self._vision.restore(snapshot)
+
     def add_target(self, box: Sequence[float]) -> None:
         """Follow what is in this x, y, w, h box of the next frame."""
-        target = np.array(box, float)
-        if target.shape != (4,) or not np.isfinite(target).all() or target[2:].min() <= 0:
-            raise InputError(f"a target is x, y, w, h with a positive width and height, not {target.tolist()}")
-        self._new_targets.append(target)
+        self._new_targets.append(_within(np.array(box, float), self._size))
 
     def update(self, frame: Frame, previous: Tracks | None = None) -> Detections:
         """`previous`, the latest tracks, says where to look for hidden targets."""
         if frame.time < self._time:
             self.reset()
-        self._time = frame.time
-        given = None if frame.detections is None else self._classes.apply(frame.detections)
-        has_pictures = frame.color is not None or frame.depth is not None or frame.mask is not None
-        if has_pictures or self._needs_pictures:
-            targets, self._new_targets = self._new_targets, []
-            return self._vision.update(frame, given, targets, previous)
-        found = Detections(np.empty((0, 4))) if given is None else copy(given)
-        found.camera, found.pose, found.gravity = frame.camera, frame.pose, frame.gravity
+            previous = None
+        self._time, self._size = frame.time, frame.camera.size
+        targets, self._new_targets = self._new_targets, []
+        targets = [_within(box, self._size) for box in targets]
+        if frame.color is not None or frame.depth is not None or frame.mask is not None or self._needs_pictures:
+            found = self._vision.update(frame, targets, previous, self._anchor)
+        else:
+            found = self._boxes_alone(frame)
+        return _flagged(found, targets) if targets and frame.color is None else found
+
+    def _boxes_alone(self, frame: Frame) -> Detections:
+        given = _NOTHING if frame.detections is None else self._classes.apply(frame.detections)
+        found = Detections(
+            given.boxes, given.scores, given.labels, given.flags, given.appearance, given.centers, given.extents
+        )
+        found.camera, found.gravity = frame.camera, frame.gravity
+        if frame.pose is not None:
+            found.pose = self._anchor.update(frame.pose, found, frame.time, frame.camera.fx)
         return found
+
+
+def _within(box: np.ndarray, size: tuple[float, float]) -> np.ndarray:
+    """The part of a target that is in the picture."""
+    if box.shape != (4,) or not np.isfinite(box).all() or box[2:].min() <= 0:
+        raise InputError(f"a target is x, y, w, h with a positive width and height, not {box.tolist()}")
+    low, high = box[:2].clip(0, size), (box[:2] + box[2:]).clip(0, size)
+    if (high - low).min() < 2:
+        x, y, w, h = box
+        raise InputError(
+            f"target {x:g},{y:g},{w:g},{h:g}: less than 2 pixels of it lie in the {size[0]}x{size[1]} picture"
+        )
+    return np.r_[low, high - low]
+
+
+def _flagged(found: Detections, targets: list[np.ndarray]) -> Detections:
+    """With no colour to follow it in, a target is the detection that it overlaps most."""
+    flags = np.zeros(len(found), np.uint8) if found.flags is None else found.flags.copy()
+    for target, shared in zip(targets, np.nan_to_num(overlaps(np.array(targets), found.boxes)), strict=True):
+        if shared.max(initial=0) > 0.2:
+            flags[shared.argmax()] |= np.uint8(Flag.TARGET)
+        else:
+            _LOG.warning(
+                "target %g,%g,%g,%g: nothing was detected there, and there is no picture to follow it in", *target
+            )
+    return replace(found, flags=flags)

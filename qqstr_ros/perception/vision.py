@@ -2,13 +2,18 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
+from qqstr_ros.perception.anchor import Anchor
 from qqstr_ros.perception.appearance import describe
+from qqstr_ros.perception.detectors import Detectors
+from qqstr_ros.perception.flow import PictureMotion
 from qqstr_ros.perception.lifting import lift
-from qqstr_ros.perception.masks import detect_masks
-from qqstr_ros.perception.planes import PlaneFinder
+from qqstr_ros.perception.odometry import Odometry
+from qqstr_ros.perception.planes import PlaneFinder, Surfaces
 from qqstr_ros.perception.regions import cells_of
+from qqstr_ros.perception.targets import Targets
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
@@ -19,30 +24,79 @@ from qqstr_ros.scene.tracks import Tracks
 
 class Vision:
     def __init__(self, parameters: DetectorParameters, live: bool) -> None:
+        self._detectors = Detectors(parameters, live)
         self.reset()
 
     def reset(self) -> None:
-        self._planes = PlaneFinder()
+        self._camera: Camera | None = None
+        self._odometry = Odometry()
+        self._pose: np.ndarray | None = None
+        self._restart()
+
+    def _restart(self) -> None:
+        """Forget what is kept in pixels."""
+        self._detectors.reset()
+        self._planes, self._picture_motion, self._targets = PlaneFinder(), PictureMotion(), Targets()
 
     def warm_up(self) -> None:
-        mask = np.eye(64, dtype=np.uint16)
-        self.update(
-            Frame(1, 0.0, Camera.typical(64, 64), np.zeros((64, 64, 3), np.uint8), mask + 999, mask), None, [], None
-        )
-        self.reset()
+        self._detectors.warm_up()
+        _rehearse()
 
-    def update(
-        self, frame: Frame, given: Detections | None, targets: list[np.ndarray], previous: Tracks | None
-    ) -> Detections:
-        if given is None:
-            given = Detections(np.empty((0, 4))) if frame.mask is None else detect_masks(frame.mask, frame)
-        found = replace(given, camera=frame.camera, pose=frame.pose, gravity=frame.gravity)
-        own, colors, depths = cells_of(found, frame)
-        if frame.color is not None:
-            found.appearance = describe(colors, own)
-        if frame.depth is not None:
-            view = View(frame)
-            surfaces = self._planes.update(view, frame.gravity)
-            found.depth, found.support, found.gravity = view.coarse_depth(), surfaces.support, surfaces.gravity
-            found.centers, found.extents = lift(found.boxes, depths, own, frame.camera, found.support, surfaces.noise)
+    def snapshot(self) -> dict[str, np.ndarray]:
+        return self._targets.snapshot() | ({} if self._pose is None else {"pose": self._pose})
+
+    def restore(self, snapshot: dict[str, np.ndarray]) -> None:
+        self._targets.restore(snapshot)
+        self._odometry = Odometry(snapshot.get("pose"))
+
+    def update(self, frame: Frame, targets: list[np.ndarray], previous: Tracks | None, anchor: Anchor) -> Detections:
+        if self._camera is not None and frame.camera.size != self._camera.size:
+            self._restart()
+        self._camera, view = frame.camera, View(frame)
+        surfaces = None if frame.depth is None else self._planes.update(view, frame.gravity)
+        motion = self._picture_motion.update(view) if self._needs_motion(frame, targets) else None
+        found = self._detectors.detect(view, surfaces, motion is not None)
+        found = self._targets.update(frame, found, targets, previous, motion)
+        found = _measured(found, view, surfaces)
+        found.pose = self._locate(view, found, surfaces, anchor)
+        found.motion = motion if found.pose is None and frame.depth is None else None
         return found
+
+    def _needs_motion(self, frame: Frame, targets: list[np.ndarray]) -> bool:
+        works_in_pixels = frame.depth is None or targets or len(self._targets) or self._detectors.wants_still_camera
+        return frame.color is not None and bool(works_in_pixels)
+
+    def _locate(self, view: View, found: Detections, surfaces: Surfaces | None, anchor: Anchor) -> np.ndarray | None:
+        frame = view.frame
+        given = None if frame.pose is None else anchor.update(frame.pose, found, frame.time, frame.camera.fx)
+        if surfaces is not None:
+            self._pose = self._odometry.update(view, given, surfaces.noise)
+        elif given is not None:
+            self._pose = given
+        return self._pose
+
+
+def _measured(found: Detections, view: View, surfaces: Surfaces | None) -> Detections:
+    """With each object's appearance and place in 3D, and what the depth says of the whole scene."""
+    frame = view.frame
+    found = replace(found, camera=frame.camera, gravity=frame.gravity)
+    own, colors, depths = cells_of(found, frame)
+    if frame.color is not None:
+        found.appearance = describe(colors, own)
+    if surfaces is not None:
+        found.depth, found.support, found.gravity = view.coarse_depth(), surfaces.support, surfaces.gravity
+        found.centers, found.extents = lift(found.boxes, depths, own, frame.camera, surfaces.support, surfaces.noise)
+    return found
+
+
+def _rehearse() -> None:
+    """Run every kernel once, on a square that slides over a slope."""
+    camera = Camera.typical(160, 120)
+    for detector in ("masks", "depth", "motion"):
+        vision = Vision(DetectorParameters(detector=detector), live=False)
+        for number in range(1, 4):
+            mask = cv2.rectangle(np.zeros((120, 160), np.uint16), (10 * number, 40, 40, 40), (1,), -1)
+            color = (mask[..., None] * (10, 60, 160) + 40).astype(np.uint8)
+            depth = np.where(mask, 400, 1e5 / np.arange(80, 200)[:, None]).astype(np.uint16)
+            targets = [np.array([10.0, 40, 40, 40])] if number == 1 else []
+            vision.update(Frame(number, number / 30, camera, color, depth, mask), targets, None, Anchor())
