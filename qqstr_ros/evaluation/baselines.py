@@ -60,10 +60,12 @@ class Filtered(Held):
 
 @dataclass(eq=False)
 class Anchored(Held):
-    """QQ-STR as published: Algorithm 1 from the last frame seen, and hypotheses ended by a hard threshold.
+    """QQ-STR as published: Algorithm 1, and hypotheses ended by a hard threshold.
 
     The paper's weights are not public, so a rule ranks the hypotheses: larger boxes that overlap the object and
-    came down on it, or that it came down into; then staying put; then the other boxes that overlap it.
+    came down on it, or that it came down into; then staying put; then the other boxes that overlap it. The object
+    is anchored to its container as that is in the first hidden frame: one frame earlier, as the paper writes it,
+    a cone that is still falling drags the object down, and the hidden IoU on CATER's rules is halved.
     """
 
     past: deque[np.ndarray] = field(default_factory=lambda: deque(maxlen=_HISTORY))
@@ -74,10 +76,10 @@ class Anchored(Held):
         self.past.append(self.box)
 
     def see(self, box: np.ndarray) -> None:
-        # The correction of shiver: a box whose size jumps is taken not to have moved.
-        shivers = self.state == "visible" and (np.abs(box[2:] / self.box[2:] - 1) > 0.25).any()
-        steady = len(self.past) < 3 or self.past[-1] is not self.past[-3]
-        super().see(self.box if shivers and steady else box)
+        # The correction of shiver: a box that has only shrunk is taken not to have changed.
+        shared = np.minimum(box[:2] + box[2:], self.box[:2] + self.box[2:]) - np.maximum(box[:2], self.box[:2])
+        shrunk = (shared > 0.9 * box[2:]).all() and (box[2:] < 0.9 * self.box[2:]).any()
+        super().see(self.box if shrunk else box)
         self.past.append(self.box)
 
     def miss(self, others: list[Held]) -> None:
@@ -103,8 +105,7 @@ class Anchored(Held):
         ranked: list[tuple[float, Anchored | None, np.ndarray]] = [(1.0, None, self.box)]
         for other, share in zip(larger, overlap, strict=True):
             if share > 0:
-                before = other.past[-2 if other.state == "visible" else -1]
-                relative = (self.box - np.append(before[:2], (0, 0))) / np.tile(before[2:], 2)
+                relative = (self.box - np.append(other.box[:2], (0, 0))) / np.tile(other.box[2:], 2)
                 ranked.append((share + (other._came_down() or self._came_down()), other, relative))
         self.hypotheses = [(on, box) for _, on, box in sorted(ranked, key=lambda it: -it[0])]
 

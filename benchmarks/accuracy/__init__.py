@@ -1,0 +1,1 @@
+"""Measures accuracy, and rewrites the tables in docs/accuracy.md."""
