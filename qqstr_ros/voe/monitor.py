@@ -1,4 +1,7 @@
-"""The voe stage."""
+"""The voe stage: from each frame's tracks to roles and violations."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -6,18 +9,42 @@ from qqstr_ros.scene.parameters.voe import VoeParameters
 from qqstr_ros.scene.tracks import Tracks
 from qqstr_ros.scene.verdict import Verdict
 
+if TYPE_CHECKING:
+    from qqstr_ros.voe.judge import Judge
+
 
 class Monitor:
-    """Judges each frame's tracks against the expectations."""
+    """Judges each frame's tracks against all five expectations.
+
+    It needs outlines, and depth or a fixed camera's backdrop. Boxes alone cannot show that a space is empty, nor
+    gravity, nor contact, so they raise no alarm.
+    """
 
     def __init__(self, parameters: VoeParameters | None = None) -> None:
         self._parameters = parameters or VoeParameters()
 
+    @cached_property
+    def _judge(self) -> "Judge":
+        # Boxes alone need neither OpenCV nor the networks, which are slow to load.
+        from qqstr_ros.voe.judge import Judge
+
+        return Judge(self._parameters)
+
     def reset(self) -> None:
         """Forget all that was seen."""
+        if "_judge" in vars(self):
+            self._judge.reset()
 
     def warm_up(self) -> None:
-        """Load and compile all that `update` needs."""
+        """Load and compile now all that `update` may need."""
+        self._judge.warm_up()
 
     def update(self, tracks: Tracks) -> Verdict:
-        return Verdict([], np.zeros(len(tracks), np.uint8), 0.0)
+        evidence = tracks.evidence
+        if (
+            evidence.patches is None
+            or evidence.camera is None
+            or (evidence.depth is None and evidence.backdrop is None)
+        ):
+            return Verdict([], np.zeros(len(tracks.rows), np.uint8), 0.0)
+        return self._judge.update(tracks, evidence.camera)

@@ -1,0 +1,237 @@
+"""Where a thing that went out of sight can still be.
+
+The places are cells of the picture. They spread no faster than the thing moved, sink if it was falling, go along with
+a cup that slides, and are struck off when they are seen to be empty.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from qqstr_ros.scene.tracks import Tracks
+from qqstr_ros.voe.sensing.outlook import Outlook
+from qqstr_ros.voe.sensing.sighting import Sighting
+from qqstr_ros.voe.thing import Thing, displacement, gap, may_enclose, reach_back
+
+_HASTE = 1.35  # how much faster than it was seen to move it may go on
+_FALL_TIME = 0.6  # seconds in which whatever falls has landed
+_DOUBT = 0.1  # probability from which the tracker's other containers count
+
+
+def shifted(cells: np.ndarray, across: float, down: float) -> np.ndarray:
+    move = np.array([[1.0, 0.0, round(across)], [0.0, 1.0, round(down)]])
+    return cv2.warpAffine(cells, move, cells.shape[::-1], flags=cv2.INTER_NEAREST)
+
+
+def spread(cells: np.ndarray, left: int, up: int, right: int, down: int) -> np.ndarray:
+    return cv2.dilate(cells, np.ones((up + down + 1, left + right + 1), np.uint8), anchor=(right, down))
+
+
+def may_grasp(thing: Thing) -> bool:
+    """A hand, or anything that reaches in from outside the picture and moves."""
+    return thing.last.animate or bool(thing.last.border and thing.moved and thing.resting < 1.0)
+
+
+def measurable(sighting: Sighting, outlook: Outlook) -> bool:
+    """Whether the evidence would show the thing if it were there."""
+    if sighting.width < 1.5 * outlook.cell[0] or sighting.height < 1.5 * outlook.cell[1]:
+        return False
+    if not outlook.metric:
+        return True
+    return bool(sighting.depth) and sighting.high_z - sighting.low_z > 1.2 * outlook.floor_margin(sighting.depth)
+
+
+class Absence:
+    def __init__(self, thing: Thing, outlook: Outlook, others: list[Thing]) -> None:
+        self.thing, self.start = thing, outlook.time
+        self.last, self.best = last, best = thing.last, thing.best
+        self.velocity = thing.velocity
+        self.cover: Thing | None = None  # what it went behind or into
+        self.holders: list[Thing] = []
+        self.enclosed = False  # its cover is around it
+        self.place = last  # where it should be
+        self.hidden = False  # it has had somewhere to hide
+        self.empty_since: float | None = None
+        self.empty_frames = 0
+        self.reported = False
+        self.excused = not measurable(best, outlook) or thing.seen < 2
+        self._time, self._depth = last.time, best.depth
+        self._speeds = self._top_speeds()
+        self._owed = [0.0, 0.0, 0.0]  # cells that it may have moved: across, up, down
+        self._pixel = outlook.project(best.center)[:2]
+        self.aloft = self.velocity[1] > 2 * best.span or (outlook.grounded and best.low_z > 0.4 * best.size)
+        grow = 0.25 * (best.width - last.width), 0.25 * (best.height - last.height)
+        self.cells = outlook.cells_in(
+            last.left - (1 + 2 * last.cut_left) * grow[0],
+            last.top - (1 + 2 * last.cut_top) * grow[1],
+            last.right + (1 + 2 * last.cut_right) * grow[0],
+            last.bottom + (1 + 2 * last.cut_bottom) * grow[1],
+        )
+        self.left = bool(last.border) or self._heads_out(outlook)
+        self._find_cover(others, outlook)
+
+    @property
+    def empty(self) -> bool:
+        return self.empty_since is not None
+
+    def could_be_at(self, sighting: Sighting, outlook: Outlook) -> bool:
+        """Before this frame's `update`: whether the thing can have come from its places to a sighting."""
+        elapsed, (across, up, down) = outlook.time - self._time, self._speeds
+        slack = 0.6 * max(self.best.span, sighting.span)
+        sideways, fall = slack + across * elapsed, slack + max(down * elapsed, self.aloft * 2 * self.best.span)
+        box = (
+            sighting.left - sideways,
+            sighting.top - fall,
+            sighting.right + sideways,
+            sighting.bottom + slack + up * elapsed,
+        )
+        return bool((self.cells & outlook.cells_in(*box)).any())
+
+    def update(self, outlook: Outlook, others: list[Thing], tracks: Tracks) -> None:
+        if self.empty:
+            self.empty_frames += 1
+            return
+        if self.left:
+            return
+        self._follow_camera(outlook)
+        cells = self._spread(outlook)
+        for holder in self._holders(others, tracks):
+            seen = holder.last
+            cells |= outlook.cells_in(seen.left, seen.top + 0.3 * seen.height, seen.right, seen.bottom)
+            self._depth = seen.depth + 0.5 * seen.size
+        core = 0.45 * self.best.width, 0.45 * self.best.height
+        cells &= outlook.hiding(self._depth + self._drift(outlook), self.best.size, core)
+        self.cells, self._time = self._landed(cells, outlook), outlook.time
+        left, top, width, height = cv2.boundingRect(self.cells)
+        if width:
+            self.hidden = True
+            self._excuse(outlook, others, (left, top, left + width, top + height))
+            self._locate(outlook, (left + width / 2) * outlook.cell[0], (top + height / 2) * outlook.cell[1])
+        else:
+            self.empty_since, self.empty_frames = outlook.time, 1
+
+    def glimpsed(self, glimpse: "Absence") -> None:
+        """Something that may be this thing was seen too briefly to tell, and is gone again."""
+        self.cells, self.empty_since = self.cells | glimpse.cells, None
+        self.excused |= glimpse.left
+
+    def _locate(self, outlook: Outlook, u: float, v: float) -> None:
+        best = self.best
+        if outlook.time - self.start > _FALL_TIME + 0.1 and not self.holders and self.place is not self.last:
+            return
+        x, y, z = outlook.level @ np.append(outlook.camera.lift(np.array([u, v]), np.array(self._depth)), 1.0)
+        left, top = u - best.width / 2, v - best.height / 2
+        self.place = best._replace(left=left, top=top, right=left + best.width, bottom=top + best.height, x=x, y=y, z=z)
+
+    def _top_speeds(self) -> tuple[float, float, float]:
+        """Pixels a second: across, up and down."""
+        recent, (vx, vy) = self.thing.since(self.last.time - 0.25), self.velocity
+        across, down = displacement(recent[0], self.last)
+        elapsed = max(self.last.time - recent[0].time, 1e-3)
+        sideways = max(abs(vx), abs(across or 0.0) / elapsed)
+        still = 0.3 * self.best.span
+        rising = max(-vy, -(down or 0.0) / elapsed if vy < still else 0.0, 0.0)
+        return _HASTE * sideways * (sideways > still), _HASTE * rising * (rising > still), 2 * max(vy, 0.0)
+
+    def _heads_out(self, outlook: Outlook) -> bool:
+        elapsed, last = 1.5 * (outlook.time - self.last.time), self.last
+        u, v = last.u + self.velocity[0] * elapsed, last.v + self.velocity[1] * elapsed
+        return not (0 < u < outlook.camera.width and 0 < v < outlook.camera.height)
+
+    def _find_cover(self, others: list[Thing], outlook: Outlook) -> None:
+        step = math.hypot(*self.velocity) * (outlook.time - self.last.time)
+        near = [other for other in others if other.seen > 1 and other.last.meets(self.last, 2 + step)]
+        self.cover = max(near, key=lambda other: other.last.area, default=None)
+        crossing = self.cover.last.width if self.cover else self.best.width
+        self._halt = self.start + 2.5 * (crossing + self.best.width) / max(self._speeds[0], self.best.span)
+        for other in near:
+            if not outlook.metric:
+                self.excused |= other.last.animate or other.resting < 0.3
+            elif may_enclose(other.last, self.best) or may_enclose(other.last, self.last):
+                # What went in from above, or was not on the support, may be lifted with its container.
+                self.excused |= self.aloft or not outlook.grounded or may_grasp(other) or other.last.fill < 0.55
+                self.holders.append(other)
+                self.cover, self.enclosed = other, True
+
+    def _follow_camera(self, outlook: Outlook) -> None:
+        if outlook.turn is not None and self.best.depth:
+            u, v, _ = outlook.project(self.best.center)
+            across, down = round((u - self._pixel[0]) / outlook.cell[0]), round((v - self._pixel[1]) / outlook.cell[1])
+            if across or down:
+                self.cells = spread(shifted(self.cells, across, down), 1, 0, 1, 0)
+                self._pixel = self._pixel[0] + across * outlook.cell[0], self._pixel[1] + down * outlook.cell[1]
+
+    def _spread(self, outlook: Outlook) -> np.ndarray:
+        elapsed = (outlook.time - self._time) * (outlook.time < self._halt + _FALL_TIME * self.aloft)
+        across, up, down = self._speeds
+        down = max(down, self.aloft * 12 * self.best.span)
+        steps = []
+        for axis, (speed, cell) in enumerate(zip((across, up, down), (*outlook.cell, outlook.cell[1]), strict=True)):
+            owed = self._owed[axis] + speed * elapsed / cell
+            steps.append(min(math.ceil(owed), max(outlook.shape)))
+            self._owed[axis] = owed - math.ceil(owed)
+        return spread(self.cells, steps[0], steps[1], steps[0], steps[2])
+
+    def _drift(self, outlook: Outlook) -> float:
+        """Metres by which it may have gone further away."""
+        first = self.thing.sightings[0]
+        if not (first.depth and self.last.depth and self._speeds[0]):
+            return 0.0
+        rate = (self.last.depth - first.depth) / max(self.last.time - first.time, 0.3)
+        return min(max(rate, 0.0) * (min(outlook.time, self._halt) - self.start), 2 * self.best.size)
+
+    def _holders(self, others: list[Thing], tracks: Tracks) -> list[Thing]:
+        """The covers that may still be sliding it along. Where the tracker doubts which one it is in, all count."""
+        if not self.holders:
+            return []
+        places = tracks.places
+        likely = places["parent"][(places["id"] == self.thing.id) & (places["probability"] > _DOUBT)].tolist()
+        rivals = [
+            other for other in others if other.id in likely and other not in self.holders and not other.last.animate
+        ]
+        self.excused |= any(holder not in others for holder in self.holders)
+        low = 0.5 * self.best.size
+        self.holders = [h for h in self.holders if h in others and (h.last.low_z < low or h.last.cut_bottom)]
+        self.holders += [rival for rival in rivals if self.holders and rival.last.low_z < low]
+        return self.holders
+
+    def _landed(self, cells: np.ndarray, outlook: Outlook) -> np.ndarray:
+        """Once it has had time to fall, the lowest places are left."""
+        if not self.aloft or outlook.time - self.start < _FALL_TIME or not cells.any():
+            return cells
+        self.aloft, self._speeds = False, (self._speeds[0], 0.0, 0.0)
+        _, top, _, height = cv2.boundingRect(cells)
+        if outlook.grounded:
+            heights = outlook.rise * (self._depth + 0.35 * self.best.size) + outlook.level[2, 3]
+            margin = outlook.floor_margin(self._depth)
+            low = cells & (heights < 0.8 * self.best.size + margin) & (heights > -0.3 * self.best.size - margin)
+            if low.any():
+                return low
+        cells[: top + height // 3] = 0
+        return cells
+
+    def _excuse(self, outlook: Outlook, others: list[Thing], bounds: tuple[int, int, int, int]) -> None:
+        """It may have left the picture, or something may have reached it there."""
+        rows, columns = outlook.shape
+        if bounds[0] == 0 or bounds[2] == columns or bounds[1] == 0 or bounds[3] == rows:
+            self.excused |= bool(self._speeds[0] or self.holders or outlook.turn is not None)
+        left, top, right, bottom = np.multiply(bounds, outlook.cell * 2).tolist()
+        place = self.best._replace(left=left, top=top, right=right, bottom=bottom)
+        for other in others:
+            if other not in self.holders and other.last.meets(place, 0.5 * self.best.span):
+                self.excused |= self._reaches(other)
+
+    def _reaches(self, other: Thing) -> bool:
+        seen = other.last
+        if not (seen.depth and self.best.depth):
+            return seen.animate or (other is not self.cover and other.moved and not other.free and other.resting < 0.1)
+        if self.holders or other.resting > 0.1 or other.newcomer:
+            return False
+        if may_grasp(other):
+            return (
+                reach_back(seen) + seen.blur > self.best.low_y
+                and seen.low_z < self.best.high_z + self.best.size
+                and (seen.animate or other is not self.cover)
+            )
+        return other is not self.cover and gap(seen, self.best) < 0.3 * self.best.size

@@ -1,0 +1,95 @@
+"""Settles who each newcomer is: a thing that was out of sight, or a new one."""
+
+import math
+from dataclasses import dataclass
+
+from qqstr_ros.voe.absence import Absence
+from qqstr_ros.voe.past import Past
+from qqstr_ros.voe.sensing.outlook import Outlook
+from qqstr_ros.voe.thing import Thing, look_alike
+
+_PATIENCE = 0.3  # seconds to wait for a full view of a newcomer
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    thing: Thing
+    absence: Absence | None  # the one that it ends
+    reachable: bool  # it can have come here from where it was
+    empty_at: float | None  # if nothing can have come here unseen: when the way was last seen empty
+
+
+def is_ready(thing: Thing) -> bool:
+    age = thing.last.time - thing.first.time
+    return thing.seen >= 3 and (age >= _PATIENCE or (thing.last.whole and thing.sightings[-2].whole))
+
+
+def settle(thing: Thing, absent: list[Thing], past: Past, outlook: Outlook) -> Arrival:
+    absences = [other.absence for other in absent if other.absence and other.last.time < thing.first.time]
+    absences.sort(key=lambda absence: (absence.empty, math.dist(absence.best.color, thing.best.color)))
+    alike = [absence for absence in absences if look_alike(absence.best, thing.best) and _same_bulk(absence, thing)]
+    for absence in alike:
+        if absence.thing in thing.origins:
+            return Arrival(thing, absence, True, None)
+    if not thing.free:
+        return Arrival(thing, None, True, None)
+    empty_at = past.last_empty(thing, outlook)
+    for absence in absences:
+        if (
+            absence.thing in thing.origins
+            and absence.thing.free
+            and (empty_at is not None or on_schedule(absence, thing))
+        ):
+            return Arrival(thing, absence, True, None)
+    for absence in alike:
+        if not absence.left and (empty_at is not None or on_schedule(absence, thing)):
+            return Arrival(thing, absence, False, empty_at)
+    return Arrival(thing, None, True, empty_at)
+
+
+def _same_bulk(absence: Absence, thing: Thing) -> bool:
+    before, after = absence.best, thing.best
+    return not (before.whole and after.whole) or 0.4 < (before.size or before.span) / (after.size or after.span) < 2.5
+
+
+def on_schedule(absence: Absence, thing: Thing) -> bool:
+    """Whether a newcomer carries on an absent thing's travel: the same way, in its lane, and not late."""
+    before, after = absence.velocity[0], thing.velocity[0]
+    last, first, span = absence.last, thing.first, absence.best.span
+    if abs(before) < span or not 0.4 < after / before < 1.6 or first.border:
+        return False
+    way, elapsed = first.spot[0] - last.spot[0], first.time - last.time
+    astray = abs(first.spot[1] - last.spot[1] - absence.velocity[1] * way / before)
+    in_lane = (
+        astray < span + 0.15 * abs(way) and abs(thing.best.depth - absence.best.depth) <= 0.25 * absence.best.depth
+    )
+    return way * before > 0 and in_lane and elapsed < 1.8 * (abs(way) + span) / abs(before)
+
+
+def takes_the_place(thing: Thing, absence: Absence, outlook: Outlook) -> bool:
+    """Whether a thing that appeared in an absent one's hiding place is all that is there."""
+    seen, margin = thing.last, 2 * max(outlook.cell)
+    if not (thing.free and absence.thing.free and seen.whole) or absence.excused:
+        return False
+    beside = absence.cells > outlook.cells_in(
+        seen.left - margin, seen.top - margin, seen.right + margin, seen.bottom + margin
+    )
+    return not beside.any() and abs(seen.depth - absence.best.depth) <= 0.8 * absence.best.size + 2 * seen.blur
+
+
+def resume(old: Thing, new: Thing) -> None:
+    """A newcomer takes on the history of the thing that it is."""
+    new.sightings.extendleft(reversed(old.sightings))
+    new.looks.extendleft(list(old.looks)[::-1][: 60 - len(new.looks)])
+    new.habits = [a + b for a, b in zip(old.habits, new.habits, strict=True)]
+    new.seen, new.moved = new.seen + old.seen, new.moved or old.moved
+    new.quiet_until = old.quiet_until
+    if not new.best.whole:
+        new.best = old.best
+    if new.id < 0:
+        new.id, new.name = old.id, old.name
+
+
+def may_be(newcomer: Thing, absence: Absence) -> bool:
+    """Whether an alarm about an absence should wait until a newcomer is settled."""
+    return absence.thing in newcomer.origins or look_alike(newcomer.best, absence.best)

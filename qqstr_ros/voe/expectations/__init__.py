@@ -1,0 +1,1 @@
+"""The five expectations, one to a file."""

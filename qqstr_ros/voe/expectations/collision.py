@@ -1,0 +1,143 @@
+"""Solid things do not pass through each other, and what rests stays at rest until something touches it."""
+
+import math
+from statistics import fmean
+
+import numpy as np
+
+from qqstr_ros.scene.events import Expectation
+from qqstr_ros.voe.finding import Finding
+from qqstr_ros.voe.sensing.sighting import Sighting
+from qqstr_ros.voe.thing import Thing, displacement, reach_back, travel
+
+_REST = 0.25  # seconds
+_TALLEST = 1.2  # metres; what is taller may be a person
+
+
+def passed_through(thing: Thing, present: list[Thing]) -> Finding | None:
+    """It has come out on the far side of something that was in its way, and neither gave way."""
+    last = thing.last
+    if thing.resting > 0.2 or not last.depth or len(thing.sightings) < 5:
+        return None
+    findings = [_through(thing, other) for other in present if other is not thing and _just_passed(thing, other)]
+    return max(filter(None, findings), key=lambda finding: finding.evidence, default=None)
+
+
+def _just_passed(thing: Thing, other: Thing) -> bool:
+    a, b = thing.last, other.last
+    if not b.depth or b.animate or other.best.fill < 0.45 or other.best.size > 4 * thing.best.size:
+        return False
+    apart, reach = a.x - b.x, (thing.best.size + other.best.size) / 2
+    leaving = apart * (thing.velocity[0] - other.velocity[0]) > 0 and abs(thing.velocity[0]) >= abs(other.velocity[0])
+    return leaving and 0.7 * reach < abs(apart) < 3 * reach and abs(a.z - b.z) < reach
+
+
+def _through(thing: Thing, other: Thing) -> Finding | None:
+    others = {s.time: s for s in other.sightings}
+    reach = (thing.best.size + other.best.size) / 2
+    pairs = [(s, others[s.time]) for s in thing.sightings if s.time in others and s.depth and others[s.time].depth]
+    pairs = [(a, b) for a, b in pairs if 0.7 * reach < abs(a.x - b.x) < 6 * reach and not a.border]
+    side = thing.last.x > other.last.x
+    before = [(a, b) for a, b in pairs if (a.x > b.x) != side]
+    if len(before) < 2 or len(pairs) - len(before) < 2 or thing.last.time - before[-1][0].time > 1.2:
+        return None
+    if not _undisturbed([b for _, b in before], other.last, reach) or _hopped(thing, before[-1][0]):
+        return None
+    offsets = np.array([np.subtract(a.center, b.center) for a, b in pairs])
+    slope, miss = np.polyfit(offsets[:, 0], offsets[:, 1], 1)
+    error = 0.8 * thing.last.blur / math.sqrt(len(pairs))
+    depths = [reach_back(s) - s.low_y + s.blur for s in (thing.best, other.best)]
+    touching = (min(depths[0], thing.best.size) + min(depths[1], other.best.size)) / 2
+    evidence = 0.8 * touching / (abs(miss) / math.hypot(1, slope) + error + 0.15 * touching)
+    sentence = f"{thing.name} passed through {other.name} at {(before[-1][0].time + thing.last.time) / 2:.1f} s"
+    return Finding(Expectation.COLLISION, thing, evidence, sentence, other, other.last)
+
+
+def _undisturbed(before: list[Sighting], now: Sighting, reach: float) -> bool:
+    first, last = before[0], before[-1]
+    speed = (displacement(first, last)[0] or 0.0) / (last.time - first.time)
+    moved = displacement(last, now)[0] or 0.0
+    expected = speed * (now.time - last.time)
+    return abs(moved - expected) < 1.5 + 0.05 * now.span + 0.3 * abs(expected)
+
+
+def _hopped(thing: Thing, before: Sighting) -> bool:
+    between = [s for s in thing.since(before.time) if s.depth and not s.cut_top]
+    return any(s.high_z > max(before.high_z, thing.last.high_z) + 0.4 * before.size for s in between)
+
+
+def moved_untouched(thing: Thing, things: list[Thing]) -> Finding | None:
+    last = thing.last
+    if thing.resting > 0.2 or not last.depth or last.size > _TALLEST:
+        return None
+    still = _last_rest(thing)
+    if not still or not still[-1].whole:
+        return None
+    start, after = still[-1], thing.since(still[-1].time)[1:]
+    moved = abs(displacement(start, last)[0] or 0.0) / (0.5 * start.span + 2)
+    if moved < 0.5 or len(after) < 3 or last.high_z < start.high_z - 0.25 * start.size:
+        return None
+    if (
+        any(s.held_unknown > 4 or not s.depth for s in [*still[-2:], *after[:2]])
+        or start.low_z > 0.3 * start.size + start.blur
+    ):
+        return None
+    place = _averaged([s for s in still if s.whole], start)
+    gaps = [(_closest(other, place, after[0].time), other) for other in things if other is not thing]
+    apart, nearest = min(gaps, key=lambda pair: pair[0], default=(math.inf, None))
+    evidence = apart / (0.12 * start.size + 0.5 * start.blur)
+    sentence = f"{thing.name} moved off at {after[0].time:.1f} s, though nothing touched it"
+    if nearest is not None and apart < 3 * start.size:
+        sentence += f": {nearest.name} came no nearer than {apart:.2f} m"
+    return Finding(
+        Expectation.COLLISION, thing, min(evidence, 3.0) if moved >= 1 else min(evidence, moved), sentence, None, start
+    )
+
+
+def _last_rest(thing: Thing) -> list[Sighting]:
+    """The sightings of its latest spell at rest, if that ended in the last second."""
+    sightings = list(thing.sightings)
+    for end in range(len(sightings) - 2, 0, -1):
+        seen = sightings[end]
+        if thing.last.time - seen.time > 1.0:
+            break
+        start = end
+        while start and sightings[start].time > seen.time - 2 * _REST and travel(sightings[start - 1], seen) < 0.9:
+            start -= 1
+        spell = [s for s in sightings[start : end + 1] if s.whole and s.depth]
+        if spell and seen.time - spell[0].time >= _REST and len(spell) >= 3:
+            return [*spell[:-1], spell[-1]._replace(time=seen.time)]
+    return []
+
+
+def _averaged(sightings: list[Sighting], at: Sighting) -> Sighting:
+    """A sighting, with the noise in its distance averaged away over its neighbours in time."""
+    y = fmean(s.y for s in sightings)
+    if len(sightings) > 3 and abs(sightings[0].x - at.x) > at.size:
+        y = float(np.polyfit([s.time - at.time for s in sightings], [s.y for s in sightings], 1)[1])
+    half = max(reach_back(at) - at.low_y, min(at.high_x - at.low_x, at.size)) / 2
+    return at._replace(low_y=y - half, high_y=y + half, y=y)
+
+
+def _closest(other: Thing, place: Sighting, time: float) -> float:
+    """The least gap that a thing can have had to a place as the motion there began."""
+    near = [s for s in other.sightings if s.time <= time + 0.1]
+    if not near:
+        return math.inf if other.first.time > time + 0.3 or other.first.border else 0.0
+    if not all(s.depth for s in near[-4:]) or other.last.animate:
+        return 0.0 if any(s.meets(place, place.span) for s in near[-8:]) else math.inf
+    clear = [s for s in near if s.whole and s.depth and time - 0.5 < s.time < time]
+    if not other.free or len(clear) < 2:
+        return min(_gap(s, place, 0.0, 0.0) for s in near[-8:] if s.depth)
+    seen, first = _averaged(clear, clear[-1]), clear[-3:][0]
+    # Between two frames it may have come closer and bounced back.
+    ahead = (clear[-1].x - first.x) / (clear[-1].time - first.time) * (time - seen.time) * 1.1
+    deeper = (seen.y - _averaged(clear, first).y) / (clear[-1].time - first.time) * (time - seen.time)
+    return _gap(seen, place, ahead, deeper)
+
+
+def _gap(a: Sighting, b: Sighting, ahead: float, deeper: float) -> float:
+    """Between the bounds of b and those that a sweeps on a way."""
+    across = max(a.low_x + min(ahead, 0.0) - b.high_x, b.low_x - a.high_x - max(ahead, 0.0))
+    behind = max(a.low_y + min(deeper, 0.0) - b.high_y, b.low_y - max(a.high_y, 2 * a.y - a.low_y) - max(deeper, 0.0))
+    return max(across, behind, a.low_z - b.high_z, b.low_z - a.high_z)

@@ -1,0 +1,94 @@
+"""Things keep their shape, size and colour, though distance, pose and light change how they look."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from qqstr_ros.scene.events import Expectation
+from qqstr_ros.voe.finding import Finding
+from qqstr_ros.voe.forms import FORMS
+from qqstr_ros.voe.looks import Look
+from qqstr_ros.voe.sensing.outlook import Point
+from qqstr_ros.voe.thing import Thing
+
+_AFTER = 4  # looks that must agree on a change
+_BEFORE = 8
+_CERTAIN = 7.0  # the most that one look can say against a form, in log probability
+
+
+def changed(thing: Thing) -> Finding | None:
+    """Compares the latest looks with those just before them, and with those from a while ago."""
+    if len(thing.looks) < _AFTER + 2 or thing.looks[-1].sighting is not thing.last:
+        return None
+    looks = list(thing.looks)
+    after, earlier = looks[-_AFTER:], looks[:-_AFTER]
+    findings = [
+        compare(before, after)
+        for before in ([earlier[-_BEFORE:], earlier[-3 * _BEFORE :][:_BEFORE]] if len(earlier) > _BEFORE else [earlier])
+        for compare in (_color, _form, _size)
+    ]
+    evidence, change = max(findings)
+    if evidence < 0.5:
+        return None
+    start, end = earlier[-1].sighting.time, after[0].sighting.time
+    when = f"between {start:.1f} s and {end:.1f} s" if end - start > 0.3 else f"at {end:.1f} s"
+    return Finding(Expectation.SHAPE_CONSTANCY, thing, evidence, f"{thing.name} {change} {when}")
+
+
+def _mean(points: Sequence[Point]) -> list[float]:
+    return [sum(values) / len(points) for values in zip(*points, strict=True)]
+
+
+def _color(before: list[Look], after: list[Look]) -> tuple[float, str]:
+    """A thing of several colours may turn, and a coloured light tints its background as well."""
+    old, new = ([look.sighting for look in looks] for looks in (before, after))
+    was = _mean([seen.color for seen in old])
+    change = min(math.dist(was, seen.color) for seen in new)
+    if change < 0.04:
+        return 0.0, ""
+    wavering = max(math.dist(was, seen.color) for seen in old)
+    mottle = min(fmean(seen.mottle for seen in old), fmean(seen.mottle for seen in new))
+    tint = math.dist(old[-1].ground, new[0].ground) * (math.dist(old[-1].spot, new[0].spot) < old[-1].span)
+    return change / (0.06 + 1.5 * mottle + 0.7 * wavering + tint), "changed colour"
+
+
+def _form(before: list[Look], after: list[Look]) -> tuple[float, str]:
+    """The log odds against each form that both sets of looks could share."""
+    old, new = (_mean([[max(p, -_CERTAIN) for p in look.forms] for look in looks]) for looks in (before, after))  # type: ignore[misc]
+    was, now = old.index(max(old)), new.index(max(new))
+    if any(look.forms.index(max(look.forms)) == was for look in after):
+        return 0.0, ""
+    shared = max(a + b for a, b in zip(old, new, strict=True)) - old[was] - new[now]
+    needed = 4.0 if FORMS[-1] in (FORMS[was], FORMS[now]) else 3.0
+    return -shared / needed, f"changed from a {FORMS[was]} to a {FORMS[now]}"
+
+
+def _size(before: list[Look], after: list[Look]) -> tuple[float, str]:
+    """The network allows for pose and cover. Outlines of the same proportions need no such allowance."""
+    (old, old_error), (new, new_error) = _diameter(before), _diameter(after)
+    least = min(abs(look.size - old) for look in after)
+    if least < 0.08:
+        return 0.0, ""
+    seen = after[-1].sighting
+    ranging = math.hypot(1.2 / seen.span, 1.2 / before[-1].sighting.span, seen.blur / (seen.depth or 1.0))
+    if not seen.depth:
+        ranging += 0.15 + 0.002 * math.dist(seen.spot, before[-1].sighting.spot)
+    evidence = abs(new - old) / (0.1 + ranging + 1.2 * math.hypot(old_error, new_error))
+    alike = [(a.sighting, b.sighting) for a in before for b in after if _same_proportions(a, b)]
+    if len(alike) >= _AFTER:
+        growth = fmean(math.log((b.size or b.span) / (a.size or a.span)) for a, b in alike)
+        evidence = max(evidence, abs(growth) / (0.11 + ranging))
+    return evidence * min(
+        least / (0.6 * abs(new - old) + 1e-9), 1.0
+    ), f"changed to {math.exp(new - old):.1f} times its size"
+
+
+def _diameter(looks: list[Look]) -> tuple[float, float]:
+    weights = [look.error**-2 for look in looks]
+    return fmean([look.size for look in looks], weights), fmean(weights) ** -0.5
+
+
+def _same_proportions(first: Look, second: Look) -> bool:
+    a, b = first.sighting, second.sighting
+    aspect = abs(math.log(a.width / a.height * b.height / b.width))
+    return a.whole and b.whole and aspect < 0.13 and abs(a.fill - b.fill) < 0.08

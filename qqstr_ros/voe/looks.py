@@ -1,0 +1,61 @@
+"""Keeps what each free thing has looked like."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from qqstr_ros.scene.network import Network
+from qqstr_ros.voe.absence import may_grasp
+from qqstr_ros.voe.forms import form_features
+from qqstr_ros.voe.sensing.sighting import Sighting
+from qqstr_ros.voe.thing import Thing, gap
+
+_SMALLEST = 7  # pixels a side
+_REFRESH = 0.25  # seconds between looks at a thing that does not change
+
+
+class Look(NamedTuple):
+    sighting: Sighting
+    forms: list[float]  # log probabilities
+    size: float  # log of its diameter, in metres if there is depth
+    error: float  # of `size`
+
+
+def look_at(present: list[Thing], patches: np.ndarray, covers: np.ndarray, network: Network) -> None:
+    handlers = [thing for thing in present if may_grasp(thing)]
+    for thing in present:
+        if any(_handles(other, thing) for other in handlers):
+            thing.looks.clear()  # a hand may open it, squeeze it or exchange it
+    due = [thing for thing in present if _is_due(thing)]
+    if not due:
+        return
+    seen = [thing.last for thing in due]
+    results = network(np.stack([form_features(patches[s.index], covers[s.index], s) for s in seen]))
+    for thing, sighting, (*logits, size, log_error) in zip(due, seen, results.tolist(), strict=True):
+        total = max(logits) + math.log(sum(math.exp(logit - max(logits)) for logit in logits))
+        size += math.log(sighting.size or sighting.span)
+        thing.looks.append(Look(sighting, [logit - total for logit in logits], size, math.exp(max(log_error, -3.5))))
+
+
+def _handles(other: Thing, thing: Thing) -> bool:
+    hand, seen = other.last, thing.last
+    if other is thing or other.free or not hand.meets(seen, 3.0):
+        return False
+    return gap(hand, seen) < 0.1 * seen.size if hand.depth and seen.depth else hand.animate
+
+
+def _is_due(thing: Thing) -> bool:
+    seen = thing.last
+    if not (thing.free or thing.newcomer) or seen.border or not seen.area or min(seen.width, seen.height) < _SMALLEST:
+        return False
+    if seen.cut_left + seen.cut_right or seen.covered > 0.55 or seen.held_unknown > 6:
+        return False
+    if not seen.whole and (seen.cut_top + seen.cut_bottom > 1 or not 0.55 < seen.height / seen.width < 2):
+        return False
+    if len(thing.looks) < 8 or thing.resting < 0.5:
+        return True
+    older = thing.looks[-6].sighting
+    changed = abs(seen.area / older.area - 1) > 0.04 or math.dist(seen.color, older.color) > 0.03
+    changed |= abs(seen.fill - older.fill) > 0.03
+    return changed or seen.time - thing.looks[-1].sighting.time > _REFRESH

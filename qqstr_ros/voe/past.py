@@ -1,0 +1,87 @@
+"""The recent frames, to ask whether a thing can have come unseen to where it appeared."""
+
+from collections import deque
+
+import cv2
+import numpy as np
+
+from qqstr_ros.voe.absence import may_grasp, measurable, shifted, spread
+from qqstr_ros.voe.sensing.outlook import Outlook
+from qqstr_ros.voe.sensing.sighting import Sighting
+from qqstr_ros.voe.thing import Thing, may_enclose
+
+_RECENT = 0.8  # seconds for which every frame is kept
+_SPACING = 0.12  # seconds between older ones
+_KEPT = 150
+
+Moment = tuple[Outlook, list[tuple[Sighting, bool]]]  # each sighting with whether it may grasp
+
+
+class Past:
+    def __init__(self) -> None:
+        self._recent: deque[Moment] = deque()
+        self._older: deque[Moment] = deque(maxlen=_KEPT)
+
+    def add(self, outlook: Outlook, present: list[Thing]) -> None:
+        self._recent.append((outlook, [(thing.last, may_grasp(thing)) for thing in present]))
+        while outlook.time - self._recent[0][0].time > _RECENT:
+            moment = self._recent.popleft()
+            if not self._older or moment[0].time - self._older[-1][0].time >= _SPACING:
+                self._older.append(moment)
+
+    def last_empty(self, thing: Thing, now: Outlook) -> float | None:
+        """Going back from a thing's arrival, when every place that it can have come from was seen empty.
+
+        None if there is no such time: it may have been hiding all along, come in from outside, or been brought.
+        """
+        first, best = thing.first, thing.best
+        if first.border or not measurable(best, now):
+            return None
+        moments = [moment for moment in (*self._older, *self._recent) if moment[0].time < first.time]
+        if len(moments) < 3:
+            return None
+        step = first.time - moments[-1][0].time
+        across, down = (1.5 * abs(speed) * step + 0.5 * best.span for speed in thing.velocity)
+        down += 2 * best.span * (thing.velocity[1] > best.span)
+        box = first.left - across, first.top - down, first.right + across, first.bottom + 0.5 * best.span
+        if min(box[:2]) < 0 or box[2] > now.camera.width or box[3] > now.camera.height:
+            return None
+        return self._trace(now.cells_in(*box), thing, now, moments)
+
+    def _trace(self, cells: np.ndarray, thing: Thing, now: Outlook, moments: list[Moment]) -> float | None:
+        first, best = thing.first, thing.best
+        band = spread(cells, now.shape[1], 0, now.shape[1], now.shape[0])  # it cannot have risen with a screen
+        stride = max(round(abs(thing.velocity[0]) * (first.time - moments[-1][0].time) / now.cell[0]), 1)
+        origin, empty = np.array(now.project(best.center)[:2]), 0
+        for outlook, sightings in reversed(moments):
+            if any(_may_bring(other, grasps, thing) for other, grasps in sightings):
+                return None
+            hiding = outlook.hiding(best.depth, best.size, (0.5 * best.width, 0.5 * best.height))
+            ample = outlook.hiding(best.depth, best.size, (0.8 * best.width + 2, 0.8 * best.height + 2))
+            if now.turn is not None and best.depth:
+                across, down = (origin - outlook.project(best.center)[:2]) / now.cell
+                hiding, ample = shifted(hiding, across, down), shifted(ample, across, down)
+            inside = cells & hiding
+            if not inside.any():
+                empty += 1
+                if empty == 2:
+                    return outlook.time
+                continue
+            _, regions = cv2.connectedComponents(ample)
+            reached = np.zeros(regions.max() + 1, np.uint8)
+            reached[regions[spread(inside, 1, 1, 1, 1) > 0]] = 1
+            reached[0] = 0
+            joined = reached[regions]
+            if joined[0].any() or joined[-1].any() or joined[:, 0].any() or joined[:, -1].any():
+                return None
+            cells, empty = spread((joined | inside) & band, stride, 0, stride, 0), 0
+        return None
+
+
+def _may_bring(other: Sighting, grasps: bool, thing: Thing) -> bool:
+    """A hand at the place, or what may hold the thing: a container, or a detection that it was a part of."""
+    if not other.meets(thing.first, 0.5 * thing.best.span):
+        return False
+    if other.animate or not thing.best.depth:
+        return other.animate or (grasps and thing.first.time - other.time < 0.5 and thing.moved)
+    return may_enclose(other, thing.best) or may_enclose(other, thing.first)

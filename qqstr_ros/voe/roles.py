@@ -1,0 +1,78 @@
+"""Tells free objects from the environment, and from agents, which may move as they like."""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.network import Network
+from qqstr_ros.scene.tracks import Role
+from qqstr_ros.voe.sensing.outlook import Outlook
+from qqstr_ros.voe.thing import Thing
+
+ROLES = (Role.FREE, Role.ENVIRONMENT, Role.AGENT)
+FEATURES = 23
+SIZE_FEATURES = slice(9, 11)
+_YOUNG = 6  # frames in which the role is worked out each time
+_EVERY = 5  # frames, after that
+
+
+def note_habits(present: list[Thing], outlook: Outlook) -> None:
+    """Add this frame to each thing's running sums."""
+    _mark_linked(present)
+    for thing in present:
+        seen, (vx, vy), span = thing.last, thing.velocity, thing.best.span
+        moving, aloft = thing.resting < 0.1 and thing.seen > 1, outlook.grounded and seen.low_z > 0.3 * seen.size
+        habits = (
+            1.0,
+            seen.border,
+            thing.linked,
+            moving,
+            moving and not thing.linked,
+            moving and vy < -0.5 * span,
+            moving and abs(vx) > span,
+            aloft,
+            aloft and not moving,
+            seen.held > 3,
+        )
+        thing.habits = [a + b for a, b in zip(thing.habits or [0.0] * len(habits), habits, strict=True)]
+
+
+def _mark_linked(present: list[Thing]) -> None:
+    """What reaches the border is linked to the outside, and so is what that touches, as a screen is by its pole."""
+    anchors = [thing.last for thing in present if thing.last.border]
+    for thing in present:
+        seen = thing.last
+        thing.linked = bool(seen.border) or any(
+            seen.meets(other, 1.5) and abs(other.depth - seen.depth) <= 0.5 * seen.size + 0.1 * seen.depth
+            for other in anchors
+        )
+
+
+def role_features(thing: Thing, outlook: Outlook) -> list[float]:
+    """Motion, shape and appearance. None depends on the scene's scale."""
+    best, (frames, *habits) = thing.best, thing.habits
+    width, height = best.width / outlook.camera.width, best.height / outlook.camera.width
+    shape = (
+        math.log(width) + 2.5,
+        math.log(height) + 2.5,
+        abs(math.log(width / height)),
+        best.fill,
+        best.whole,
+        best.border,
+    )
+    appearance = 3 * (best.red - best.blue), 3 * (best.green - best.blue), 10 * best.mottle
+    history = 1 / math.sqrt(frames), thing.moved, thing.first.border, thing.last.border, outlook.grounded
+    return [*(habit / frames for habit in habits), *shape, *appearance, *history]
+
+
+def assign_roles(present: list[Thing], outlook: Outlook, network: Network) -> None:
+    due = [thing for thing in present if thing.newcomer or thing.seen <= _YOUNG or thing.seen % _EVERY == 0]
+    if due:
+        logits = network(np.array([role_features(thing, outlook) for thing in due], np.float32))
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        for thing, shares in zip(due, (odds / odds.sum(axis=1, keepdims=True)).tolist(), strict=True):
+            thing.role, thing.freedom = ROLES[shares.index(max(shares))], 1 - shares[2]
+            thing.free = shares[0] > 0.2 and shares[2] < 0.4
+    for thing in present:
+        if thing.last.animate:
+            thing.role, thing.freedom, thing.free = Role.AGENT, 0.0, False

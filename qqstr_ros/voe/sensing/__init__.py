@@ -1,0 +1,1 @@
+"""What one frame's evidence shows, in the terms of the expectations."""

@@ -1,0 +1,121 @@
+"""What the monitor remembers of one object."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from qqstr_ros.scene.tracks import Role
+from qqstr_ros.voe.sensing.sighting import Sighting
+
+if TYPE_CHECKING:
+    from qqstr_ros.voe.absence import Absence
+    from qqstr_ros.voe.looks import Look
+
+MEMORY = 1.5  # seconds of sightings
+SAME_COLOR = 0.09  # distance between shares of blue, green and red
+
+
+@dataclass(eq=False)
+class Thing:
+    """An object's sightings. The tracker may keep or change its id at a violation, so `id` only names it."""
+
+    sightings: deque[Sighting]
+    first: Sighting
+    best: Sighting  # a recent view of all of it, or the largest so far
+    id: int = -1
+    name: str = "an object"
+    role: Role = Role.UNKNOWN
+    free: bool = False  # it may well be a free object, so the expectations apply
+    freedom: float = 0.0  # the probability that it is no agent
+    seen: int = 1  # frames
+    velocity: tuple[float, float] = (0.0, 0.0)  # pixels a second
+    rest: Sighting | None = None  # the first sighting at the place where it is now
+    moved: bool = False
+    linked: bool = False  # joined to the picture's border through what it touches
+    habits: list[float] = field(default_factory=list)  # running sums for the role assigner
+    looks: "deque[Look]" = field(default_factory=lambda: deque(maxlen=60))
+    absence: "Absence | None" = None
+    quiet_until: float = -math.inf  # it has just raised an alarm
+    newcomer: bool = True  # where it came from has not been settled
+    origins: "list[Thing]" = field(default_factory=list)  # absent things that could have been where it appeared
+
+    @classmethod
+    def of(cls, sighting: Sighting) -> "Thing":
+        return cls(deque([sighting]), sighting, sighting, rest=sighting)
+
+    @property
+    def last(self) -> Sighting:
+        return self.sightings[-1]
+
+    @property
+    def resting(self) -> float:
+        """Seconds for which it has stayed where it is."""
+        return self.last.time - (self.rest or self.last).time
+
+    def since(self, time: float) -> list[Sighting]:
+        return [sighting for sighting in self.sightings if sighting.time >= time - 1e-6]
+
+    def add(self, sighting: Sighting) -> None:
+        last, sightings = self.last, self.sightings
+        across, down = displacement(last, sighting)
+        elapsed, (vx, vy) = sighting.time - last.time, self.velocity
+        keep = 0.0 if self.seen == 1 else math.exp(-elapsed / 0.04)
+        self.velocity = (
+            vx if across is None else keep * vx + (1 - keep) * across / elapsed,
+            vy if down is None else keep * vy + (1 - keep) * down / elapsed,
+        )
+        sightings.append(sighting)
+        while sighting.time - sightings[0].time > MEMORY and len(sightings) > 8:
+            sightings.popleft()
+        if self.rest is None or travel(self.rest, sighting) > 1.0 + 0.06 * sighting.span:
+            self.rest, self.moved = sighting, True
+        if (sighting.whole and (sighting.covered < 0.3 or not self.best.whole)) or sighting.area > self.best.area:
+            self.best = sighting
+        self.seen += 1
+
+
+def displacement(before: Sighting, after: Sighting) -> tuple[float | None, float | None]:
+    """Pixels across and down, by the edges that are cut in neither. Of two edges, the one that moved less counts."""
+    shift_u, shift_v = after.shift_u - before.shift_u, after.shift_v - before.shift_v
+    left = None if before.cut_left or after.cut_left else after.left - before.left - shift_u
+    right = None if before.cut_right or after.cut_right else after.right - before.right - shift_u
+    top = None if before.cut_top or after.cut_top else after.top - before.top - shift_v
+    bottom = None if before.cut_bottom or after.cut_bottom else after.bottom - before.bottom - shift_v
+    return _agreed(left, right), _agreed(top, bottom)
+
+
+def _agreed(a: float | None, b: float | None) -> float | None:
+    if a is None or b is None:
+        return b if a is None else a
+    return (a + b) / 2 if abs(a - b) <= 2 else 0.0 if a * b < 0 else min(a, b, key=abs)
+
+
+def travel(before: Sighting, after: Sighting) -> float:
+    across, down = displacement(before, after)
+    return math.hypot(across or 0.0, down or 0.0)
+
+
+def look_alike(a: Sighting, b: Sighting) -> bool:
+    return math.dist(a.color, b.color) < SAME_COLOR + 0.5 * max(a.mottle, b.mottle)
+
+
+def reach_back(sighting: Sighting) -> float:
+    """The y to which it may extend: its back is out of sight, and is taken to mirror its front."""
+    return max(sighting.high_y, min(2 * sighting.y - sighting.low_y, sighting.low_y + sighting.size * 1.2))
+
+
+def gap(a: Sighting, b: Sighting) -> float:
+    """Metres between the bounds of two things; negative if they overlap."""
+    across = max(a.low_x - b.high_x, b.low_x - a.high_x)
+    ahead = max(a.low_y - reach_back(b), b.low_y - reach_back(a))
+    return max(across, ahead, a.low_z - b.high_z, b.low_z - a.high_z)
+
+
+def may_enclose(cover: Sighting, inner: Sighting) -> bool:
+    """Whether a cover is around a thing, or may be, rather than well in front of it."""
+    if not (cover.depth and inner.depth):
+        return False
+    behind = inner.y - cover.high_y
+    reach = max(0.5 * inner.size, min(0.5 * (cover.high_x - cover.low_x), 0.9 * inner.size)) + inner.blur
+    return cover.low_x < inner.x < cover.high_x and cover.low_y - inner.size < inner.y and behind < reach
