@@ -1,12 +1,15 @@
 """Simulated RGB-D with a D435's noise and no masks, through the whole pipeline with the depth detector."""
 
+import numpy as np
 from joblib import Parallel, delayed
+from scipy.ndimage import binary_dilation
 
 from benchmarks.accuracy.page import figures, markdown
 from qqstr_ros.evaluation.permanence import compare, score, summarize, tracks_table
 from qqstr_ros.pipeline import Pipeline
-from qqstr_ros.scene.events import Kind
 from qqstr_ros.scene.parameters import Parameters
+from qqstr_ros.sim.body import TARGET
+from qqstr_ros.sim.scene import Scene
 from qqstr_ros.sim.scenes import make_scene
 
 SIZE = (424, 240)
@@ -24,24 +27,26 @@ def measure(first_seed: int, share: float, parallel: Parallel) -> dict[str, str]
         seeds = range(first_seed, first_seed + max(1, round(count * share)))
         scores = parallel(delayed(score_rgbd)(family, seed, **options) for seed in seeds)
         mean = summarize(scores)
-        counts = (str(sum(int(it[name]) for it in scores)) for name in ("kept", "violations"))
-        rows.append(
-            [title, str(len(seeds)), *(figures(mean[name]) for name in ("error_cm", "state", "hidden")), *counts]
-        )
-    header = ["", "Scenes", "Median error while hidden (cm)", "State", "Hidden IoU", "Id kept", "False alarms"]
+        cells = [figures(mean[name]) for name in ("error_cm", "state", "hidden", "parent")]
+        rows.append([title, *cells, f"{sum(it['kept'] for it in scores)} of {len(scores)}"])
+    header = ["", "Error while hidden (cm)", "State", "Hidden IoU", "Parent right while hidden", "Id kept to the end"]
     return {"depth": markdown(header, rows)}
 
 
 def score_rgbd(family: str, seed: int, **options: float) -> dict[str, float]:
     scene = make_scene(family, seed, SIZE, **options)
     pipeline = Pipeline(Parameters.model_validate({"detector": {"detector": "depth"}}))
-    violations, run = 0, []
-    for frame in scene.frames(masks=False, noise=True):
-        tracks = pipeline.update(frame)
-        violations += sum(event.kind == Kind.VIOLATION for event in tracks.events)
-        run.append(tracks)
-    table = tracks_table(run)
+    shown = _worth_rendering(scene)
+    table = tracks_table(map(pipeline.update, scene.pictures(shown.tolist(), masks=False, noise=True)))
+    table["frame"] = shown[table["frame"].to_numpy(int) - 1] + 1
     rows = compare(scene.truth, table)
     last = rows[rows["state"] == "visible"].tail(5)
     kept = ((last["state_track"] == "visible") & (last["in_box"] > 0)).any()
-    return score(scene.truth, table, rows) | {"kept": kept, "violations": violations}
+    return score(scene.truth, table, rows) | {"kept": kept}
+
+
+def _worth_rendering(scene: Scene) -> np.ndarray:
+    """Every frame within three seconds of a view of the target's place, and one every two seconds otherwise."""
+    in_view = scene.sights["amodal"][:, TARGET, 2] > 0
+    near = binary_dilation(in_view, iterations=round(3 * scene.fps))
+    return np.flatnonzero(near | (np.arange(scene.length) % round(2 * scene.fps) == 0))

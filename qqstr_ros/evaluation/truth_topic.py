@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from qqstr_ros.scene.errors import InputError
+from qqstr_ros.scene.parameters.camera import CameraParameters
 from qqstr_ros.scene.text import suggest
 from qqstr_ros.scene.tracks import NO_PARENT, STATE_NAMES
 from qqstr_ros.sources.bag.reader import BagReader
+from qqstr_ros.sources.bag.source import BagSource
 from qqstr_ros.sources.messages import seconds
 
 TOPIC = "/truth"
@@ -27,7 +29,7 @@ def points_of(truth: pd.DataFrame) -> np.ndarray:
 
 
 def read_truth_topic(path: Path, topic: str) -> tuple[pd.DataFrame, np.ndarray]:
-    """A truth table whose frames count the messages, and each message's stamp."""
+    """A truth table whose frames count the messages, and their times in seconds from the bag's first picture."""
     bag = BagReader(path)
     try:
         clouds = [name for name, kind in bag.types.items() if kind == "PointCloud2"]
@@ -37,14 +39,17 @@ def read_truth_topic(path: Path, topic: str) -> tuple[pd.DataFrame, np.ndarray]:
         read = [
             (seconds(it.message.header.stamp), _points(it.message, f"{path}, {topic}")) for it in bag.records([topic])
         ]
+        has_pictures = any(kind.endswith("Image") for kind in bag.types.values())
+        first = next(iter(BagSource(bag, CameraParameters()))).stamp if has_pictures else None
     finally:
         bag.close()
+    times = np.array([stamp for stamp, _ in read]) - (first / 1e9 if first else read[0][0])
     points = np.concatenate([points for _, points in read])
     if not np.isin(points["state"], np.arange(len(STATE_NAMES))).all():
         raise InputError(f"{path}, {topic}: a state is not one of 0 to {len(STATE_NAMES) - 1}")
     truth = pd.DataFrame({column: points[name] for name, column in COLUMNS.items()}).astype({"id": int, "parent": int})
     frames = np.repeat(np.arange(len(read)) + 1, [len(points) for _, points in read])
-    return truth.assign(frame=frames, state=STATE_NAMES[points["state"]]), np.array([stamp for stamp, _ in read])
+    return truth.assign(frame=frames, state=STATE_NAMES[points["state"]]), times
 
 
 def _points(cloud: Any, place: str) -> np.ndarray:

@@ -1,6 +1,6 @@
 """A simulated scene: bodies, a camera, and from them frames and truth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -83,7 +83,7 @@ class Scene:
     def frames(self, detector: str | None = None, *, masks: bool = True, noise: bool = False) -> Iterator[Frame]:
         """Boxes alone under a detector model; else pictures, with a D435's noise if asked."""
         if detector is None:
-            yield from self._pictures(masks, noise)
+            yield from self.pictures(range(self.length), masks, noise)
         else:
             for index, detections in enumerate(self.detections(detector)):
                 frame = self._frame(index)
@@ -94,12 +94,14 @@ class Scene:
         pose = None if self.odometry is None else self.odometry[index]
         return Frame(index + 1, index / self.fps, self.camera, pose=pose)
 
-    def _pictures(self, masks: bool, noise: bool) -> Iterator[Frame]:
+    def pictures(self, indices: Iterable[int], masks: bool, noise: bool) -> Iterator[Frame]:
+        """Only these frames, counted from 0."""
+        gains = np.broadcast_to(self.gain, self.length)
         renderer = Renderer(self.bodies, self.camera, self.lamp)
         rng, shuffler = np.random.default_rng([self.seed, 2]).spawn(2)
-        for index, gain in enumerate(np.broadcast_to(self.gain, self.length)):
+        for index in indices:
             color, depth, ids = renderer.render(self.moments[index], self.views[index])
-            color = cv2.convertScaleAbs(color, alpha=gain)
+            color = cv2.convertScaleAbs(color, alpha=gains[index])
             frame = self._frame(index)
             frame.color = noisy_color(color, rng) if noise else color
             frame.depth = millimetres(noisy_depth(depth, self.camera.fx, rng) if noise else depth)

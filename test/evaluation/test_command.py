@@ -9,10 +9,10 @@ from qqstr_ros.sim.scenes import make_scene
 from qqstr_ros.sources.lacater import SNITCH
 
 
-def perfect_run(scene, folder, start=0.0):
+def perfect_run(scene, folder):
     folder.mkdir(parents=True)
     truth = scene.truth
-    tracks = truth.assign(time=start + (truth["frame"] - 1) / scene.fps, confidence=1.0)
+    tracks = truth.assign(time=(truth["frame"] - 1) / scene.fps, confidence=1.0)
     tracks.to_csv(folder / "tracks.csv", index=False)
     (folder / "events.jsonl").touch()
     return folder
@@ -36,10 +36,13 @@ def test_a_folder_of_runs_is_scored_against_a_folder_of_truths(tmp_path, capsys)
 
 
 def test_a_run_is_scored_against_a_truth_topic(tmp_path, capsys):
-    scene = make_scene("rolling_ball", 0, size=(96, 72), fps=10)
+    scene = make_scene("rolling_ball", 0, size=(320, 240), fps=10)
     bag = export(scene, scene.frames(), tmp_path, bag=True)
-    run = perfect_run(scene, tmp_path / "run", start=1000.0)
-    assert evaluate(tmp_path, run, "--truth", bag).loc["run", "occluded"] == 100
+    assert main(["track", str(bag), "-o", str(tmp_path / "runs")]) == 0
+    run = tmp_path / "runs" / scene.name
+    by_topic, by_table = (evaluate(tmp_path, run, "--truth", truth) for truth in (bag, f"{bag}.truth.csv"))
+    pd.testing.assert_frame_equal(by_topic, by_table, atol=0.01)
+    assert by_topic.loc[scene.name, "visible"] > 50
     assert main(["eval", str(run), "--truth", str(bag), "--topic", "/trutth"]) == 2
     assert "/truth" in capsys.readouterr().err
 

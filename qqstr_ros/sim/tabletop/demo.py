@@ -18,11 +18,12 @@ def demo(seed: int, setup: Setup) -> Scene:
     rng = np.random.default_rng([seed, 3])
     width, height = setup.size or (640, 480)
     camera = Camera(width, height, 0.95 * width, 0.95 * width, (width - 1) / 2, (height - 1) / 2)
-    stage = Stage(rng, setup, Rig(camera, setup.fps or 30.0, np.array([0.04, -0.64, 0.4]), np.array([0.0, 0.0, 0.08])))
+    stage = Stage(rng, setup, Rig(camera, setup.fps or 30.0, np.array([0.04, -0.64, 0.4]), np.array([0.0, 0.0, 0.11])))
     stage.pace, stage.naming, stage.arm, stage.table = 0.9, "named", "joined", (0.8, 0.72, 0.6)
     stage.skin, stage.sleeve = (0.8, 0.55, 0.42), (0.25, 0.27, 0.33)
     ball = stage.place(replace(props.ball(rng, 0.05), color=(1.0, 0.2, 0.12)), _ROW[0], -0.11)
     cup = replace(props.cup(rng, ball, "cup"), color=(0.1, 0.45, 0.95))
+    cup.grip, cup.yaw = replace(cup.grip, turns=(0,)), 0.3
     row = [stage.place(cup, x, 0.03) for x in _ROW]
     loaded = row[0]
     stage.cast(2, bearing=0.0)

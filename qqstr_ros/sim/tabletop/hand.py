@@ -32,9 +32,9 @@ class Hand(Mover):
         turn = Rotation.from_euler("z", jaw[:, 1:2]).as_matrix()
         spread = turn[:, :, 0] * (jaw[:, :1] + _FINGER)
         fingers = [part for y in (-0.027, -0.009, 0.009, 0.027) for part in _finger(1.0, y)]
-        wrist = shapes.capsule(self.reach * 0.02, self.reach * 0.06, 0.023)
+        wrist = shapes.capsule(self.reach * 0.012, self.reach * 0.06, 0.025)
         arm = [
-            shapes.capsule(self.reach * 0.07, self.reach * 0.2, 0.025),
+            shapes.capsule(self.reach * 0.05, self.reach * 0.2, 0.025),
             shapes.capsule(self.reach * 0.18, self.reach * 0.9, 0.032).painted(self.sleeve),
         ]
         pieces = [
