@@ -5,6 +5,10 @@ BIN := $(VENV)/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
 EDITABLE := --config-settings editable_mode=compat --editable
 SITE := $(VENV)/lib/python3*/site-packages
+# setup.py names the OpenCV wheel that mediapipe asks for. On a machine without libGL its headless twin replaces it.
+FIT_OPENCV := $(BIN)/python -c 'import cv2' 2>/dev/null || { \
+  $(BIN)/python -m pip uninstall --quiet --yes opencv-contrib-python opencv-python-headless 2>/dev/null && \
+  $(BIN)/python $(INSTALL) --no-deps 'opencv-python-headless<4.12'; }
 
 # A sourced ROS install must not mix with the wheels, and nothing started here leaves this machine.
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH
@@ -42,6 +46,7 @@ $(VENV)/pyvenv.cfg:
 $(VENV)/light.done: setup.py requirements/ros.txt | $(VENV)/pyvenv.cfg
 	@echo "Installing the libraries and ROS 2 into $(VENV)"
 	@$(BIN)/python $(INSTALL) --requirement requirements/ros.txt $(EDITABLE) .
+	@$(FIT_OPENCV)
 	@# The wheels' CMake files name the include folders of the machine that built them.
 	@includes=$$($(BIN)/python -c 'import numpy, sysconfig; print(sysconfig.get_path("include"), numpy.get_include(), sep=";")') && \
 	  grep -rlZ --include='*.cmake' '"/opt/python/cp3' $(VENV)/share | xargs -0r sed -i "s#\"/opt/python/cp3[^\"]*\"#\"$$includes\"#"
@@ -61,6 +66,7 @@ $(VENV)/all.done: setup.py requirements/test.txt | $(VENV)/light.done
 	@echo "Installing every extra into $(VENV); torch is several GB"
 	@$(BIN)/python $(INSTALL) --requirement requirements/ros.txt --requirement requirements/test.txt \
 	  $(EDITABLE) '.[realsense,hands,neural,train]'
+	@$(FIT_OPENCV)
 	@touch $@
 
 $(VENV)/peers.done: requirements/peers.txt | $(VENV)/pyvenv.cfg

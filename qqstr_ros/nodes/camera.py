@@ -37,7 +37,7 @@ class CameraNode(StageNode[CameraParameters]):
     name = "camera"
 
     def configure(self, parameters: CameraParameters) -> None:
-        self._parameters = parameters
+        self._chosen = parameters
         self._number = 0
         self._origin: int | None = None  # the stamp at which the tracker's clock reads 0
         self._frames = self.advertise(FRAMES)
@@ -65,8 +65,8 @@ class CameraNode(StageNode[CameraParameters]):
 
     def send(self, frame: Frame) -> None:
         stamp = stamp_of(frame)
-        optical_frame = frame.optical_frame or self._parameters.optical_frame
-        fixed_frame = frame.fixed_frame or self._parameters.fixed_frame or _UNNAMED_WORLD
+        optical_frame = frame.optical_frame or self._chosen.optical_frame
+        fixed_frame = frame.fixed_frame or self._chosen.fixed_frame or _UNNAMED_WORLD
         self._number += 1
         capture = msg.Capture(
             number=self._number,
@@ -77,7 +77,7 @@ class CameraNode(StageNode[CameraParameters]):
         )
         header = Header(stamp=Time(nanoseconds=stamp).to_msg(), frame_id=optical_frame)
         if self._frames.get_subscription_count():
-            message = pack_frame(frame, self._parameters.compress and self.live)
+            message = pack_frame(frame, self._chosen.compress and self.live)
             message.header, message.capture = header, capture
             self._frames.publish(message)
         self._send_standard(frame, header)
@@ -127,7 +127,7 @@ class CameraNode(StageNode[CameraParameters]):
 
     def _take(self, frame: Frame) -> None:
         recorded = isinstance(self._source, Playback)
-        frame.optical_frame = frame.optical_frame or self._parameters.optical_frame
+        frame.optical_frame = frame.optical_frame or self._chosen.optical_frame
         frame.stamp = self.get_clock().now().nanoseconds if recorded and frame.stamp is None else stamp_of(frame)
         try:
             if self._poses:

@@ -21,6 +21,7 @@ class DetectorNode(StageNode[DetectorParameters]):
     def configure(self, parameters: DetectorParameters) -> None:
         self._perception = Perception(parameters, live=self.live)
         self.warm_up(self._perception)
+        self.persist(self._perception.snapshot, self._perception.restore)
         self.previous: Tracks | None = None  # they say where to search; a live frame does not wait for them
         self._latest: Any = None
         self._detections = self.advertise(DETECTIONS)

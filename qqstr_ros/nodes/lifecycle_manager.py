@@ -111,7 +111,9 @@ class LifecycleManagerNode(Node):
 
     def _has_turn(self, place: int, transition: str) -> bool:
         if transition == "activate":
-            return all(_is_up(member) or (member.optional and _is_stuck(member)) for member in self._members[:place])
+            loading = any(member.state in ("", "unconfigured") and not _is_stuck(member) for member in self._members)
+            before = self._members[:place]
+            return not loading and all(_is_up(member) or (member.optional and _is_stuck(member)) for member in before)
         if transition == "deactivate":
             return not any(_is_up(member) for member in self._members[place + 1 :])
         return True  # configuring is slow and needs no order

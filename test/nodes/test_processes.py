@@ -1,10 +1,12 @@
 """The graph as it runs on a robot: one process a node."""
 
+import os
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -93,6 +95,10 @@ def run_example(namespace):
         return line
 
 
+def is_active(status, name):
+    return name in status and status[name].message in ("active", "every node is active")
+
+
 def test_each_node_can_be_killed_and_the_ball_stays_in_its_cup(probe, tmp_path):
     tracks, events = probe.collect(topics.TRACKS, matched=False), probe.collect(topics.EVENTS, matched=False)
     status = probe.diagnostics()
@@ -105,17 +111,8 @@ def test_each_node_can_be_killed_and_the_ball_stays_in_its_cup(probe, tmp_path):
             probe.spin(0.2)
             status.pop(name, None)
             graph.start(name)
-            restart = time.monotonic()
-            probe.until(
-                lambda name=name: (
-                    name in status
-                    and status[name].message.endswith("active")
-                    and "inactive" not in status[name].message
-                ),
-                name,
-                40,
-            )
-            print(f"{name} was active {time.monotonic() - restart:.1f} s after its restart")
+            busy = max(1.0, os.getloadavg()[0] / os.cpu_count())  # other work on this machine must not fail the test
+            probe.until(partial(is_active, status, name), f"{name} to be active again", 10 * busy)
             await_more(probe, tracks)
             assert hidden_ball(tracks[-1]) == ids, name
         graph.interrupt()
