@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from qqstr_ros.cli import replay, track
 from qqstr_ros.cli.console import say
 from qqstr_ros.cli.options import add_output_arguments, add_settings_arguments
 
@@ -21,12 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     from qqstr_ros.cli.runs import Job, run_source
     from qqstr_ros.sim.source import SimulatedSource
 
-    if arguments.ros:
-        from qqstr_ros.cli.replay import follow
-    else:
-        from qqstr_ros.cli.track import follow
-
-    job = Job.from_arguments(arguments, follow)
+    job = Job.from_arguments(arguments, replay.follow if arguments.ros else track.follow)
     with SimulatedSource() as source:
         for line in run_source(source, arguments.output / "demo", job):
             say(line)

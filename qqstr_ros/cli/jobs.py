@@ -41,13 +41,14 @@ def spread(
 def _in_parallel(
     function: Callable[[_Item], _Result], items: Sequence[_Item], arguments: argparse.Namespace
 ) -> Iterator[_Result]:
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, parallel_config
 
     on_cluster = arguments.backend == "dask"
     # On a cluster its workers set the number, and joblib would take 1 to mean "here".
     jobs = -1 if on_cluster and arguments.jobs == 1 else min(arguments.jobs, max(len(items), 2))
     with _dask_client() if on_cluster else nullcontext():
-        parallel = Parallel(jobs, arguments.backend, return_as="generator")
+        with parallel_config(arguments.backend):
+            parallel = Parallel(jobs, return_as="generator")
         yield from parallel(map(delayed(partial(_work, function)), items))
 
 

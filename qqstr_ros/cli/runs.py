@@ -73,8 +73,8 @@ def run_source(source: Source, folder: Path, job: Job) -> list[str]:
             story.add(tracks)
         writer.tally.dropped.update(source.dropped)
     summary = writer.summary
-    if source.dropped:  # the stages warn of their own
-        logger.warning("%s: dropped %s", source.name, ", ".join(f"{why}: {n}" for why, n in source.dropped.items()))
+    if dropped := summary["dropped"]:
+        logger.warning("%s: dropped %s", source.name, ", ".join(f"{count:,} ({why})" for why, count in dropped.items()))
     counts = ", ".join(_counted(summary[name], name) for name in ("frames", "objects", "violations"))
     return [f"{folder}{os.sep}: {counts}", *(f"  {line}" for line in story.lines())]
 

@@ -35,7 +35,7 @@ class VideoWriter:
             picture = cv2.resize(picture, self._size)
         scale = np.divide(self._size, frame.camera.size)
         picture = annotate(picture, tracks, self._alarms.update(tracks), scale)
-        planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+        planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420).astype(np.uint8, copy=False)
         self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
 
     def finish(self) -> None:

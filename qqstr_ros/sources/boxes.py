@@ -57,11 +57,12 @@ class DetectionsFile:
         return 10 < self._top_score <= 100
 
     def _load(self, table: Table) -> None:
-        in_order = True
-        for block in table:
+        in_order, latest = True, 0
+        for block in map(self._without_placeholders, table):
             if len(block):
                 rows = self._convert(block)
-                in_order &= bool(rows["frame"][0] >= self.last_frame and (np.diff(rows["frame"]) >= 0).all())
+                in_order &= bool(rows["frame"][0] >= latest and (np.diff(rows["frame"]) >= 0).all())
+                latest = rows["frame"][-1]
                 self._survey(rows)
                 self._store.write(rows.data)
         self._store.flush()
@@ -70,6 +71,14 @@ class DetectionsFile:
             stored[:] = stored[np.argsort(stored["frame"], kind="stable")]
         for rows in self._whole_frames():
             self._refuse_crowds(rows["frame"])
+
+    def _without_placeholders(self, block: Rows) -> Rows:
+        """A row with a frame number and no box says that nothing was seen in that frame."""
+        blank = block.lacking_boxes()
+        if not blank.any():
+            return block
+        self.last_frame = max(self.last_frame, int(block.frames().max()))
+        return Rows(block.table, block.cells.filter(~blank))
 
     def _convert(self, block: Rows) -> np.ndarray:
         rows = np.empty(len(block), _ROW)

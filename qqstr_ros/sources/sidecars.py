@@ -4,6 +4,7 @@ import configparser
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -93,7 +94,7 @@ def read_camera_info(path: Path) -> Camera:
     return Camera.from_matrix(int(width), int(height), matrix)
 
 
-def _flat(value: object) -> list[float]:
+def _flat(value: Any) -> list[float]:
     """A number, a list or a list of rows. It goes no deeper, where YAML's aliases could multiply without end."""
     rows = [row if isinstance(row, list) else [row] for row in (value if isinstance(value, list) else [value])]
     return [float(entry) for row in rows[:10] for entry in row[:10]]

@@ -124,7 +124,7 @@ class Rows:
             if (words := values.is_null() & ~empty).any():
                 self.refuse(words.to_numpy(), "is not a number", name)
             if blank is None and empty.any():
-                self.refuse(empty.to_numpy(), "is empty, where a number is needed", name)
+                self.refuse(empty.to_numpy(), "is no number, and one is needed", name)
             values = values.fill_null(np.nan if blank is None else blank)
         return values.to_numpy()
 
@@ -142,6 +142,11 @@ class Rows:
         """(n, 4) x, y, w, h, from those columns, or from corners, or from centres and sizes."""
         (x, w), (y, h) = self._span("x", "w", blank), self._span("y", "h", blank)
         return np.column_stack([x, y, w, h])
+
+    def lacking_boxes(self) -> pl.Series:
+        """Whether all of a row's cells are empty but for its frame, time and id."""
+        kept = [str(index) for name, index in self.table.layout.columns.items() if name in ("frame", "time", "id")]
+        return self.cells.select(pl.all_horizontal(pl.exclude("line", *kept).is_null())).to_series()
 
     def _span(self, axis: str, extent: str, blank: float | None) -> tuple[np.ndarray, np.ndarray]:
         table = self.table

@@ -48,6 +48,7 @@ SAVED = {
     "letter case": HEADER.upper() + ROWS,
     "column order": reordered([7, 6, 5, 4, 3, 2, 0]),
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,,,,,\n  \n"),
+    "a row for an empty frame": CLEAN.replace("3,-1", "2,-1,,,,,,\n3,-1"),
     "title": "Detections, run 3\n\n" + CLEAN,
     "separator line": "sep=;\n" + GERMAN,
     "trailing separators": CLEAN.replace("\n", ",,,\n"),
@@ -100,7 +101,7 @@ def test_bad_boxes_are_left_for_the_tracker_to_count(read):
     ("content", "message"),
     [
         ("Title\n" + CLEAN + "\n4,-1,ten,2,3,4,1,cup\n", "line 7, column x: 'ten' is not a number"),
-        (CLEAN + "4,-1,1,2\n", "line 5, column w: '' is empty"),
+        (CLEAN + "4,-1,1,2\n", "line 5, column w: '' is no number"),
         (CLEAN + "4,-1,1,5,2,3,4,1,cup\n", "line 5: more than the 8 fields"),
         (CLEAN + '4,-1,1,2,3,4,1,"cup\n5,-1,1,2,3,4,1,cup\n', "line 5: a quotation mark is unmatched"),
         (CLEAN + "0,-1,1,2,3,4,1,cup\n", "line 5, column frame: '0' is below 1"),

@@ -1,0 +1,152 @@
+"""What `qqstr track` costs beyond the tracking: reading, writing, memory and start-up.
+
+Run with `python -m benchmarks.command_line`. Costs are CPU time over all threads; start-up is wall time.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import polars as pl
+
+from qqstr_ros.cli.runs import Job, run_source
+from qqstr_ros.cli.track import follow
+from qqstr_ros.outputs.run import RunWriter
+from qqstr_ros.outputs.story import Story
+from qqstr_ros.pipeline import Pipeline
+from qqstr_ros.scene.parameters import Parameters
+from qqstr_ros.sources import open_source
+
+SEED = "10000"
+REPEATS = 3
+QQSTR = (sys.executable, "-m", "qqstr_ros.cli")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        work = Path(name)
+        scene = simulate(work / "boxes", "cater", "--boxes", "mild")
+        time_tables(scene, work)
+        time_pictures(work)
+        measure_memory(scene, work)
+        time_start(scene, work)
+
+
+def time_tables(scene: Path, work: Path) -> None:
+    print("| boxes a frame | frames | read, µs | write, µs | track, µs | (read + write) / track |\n" + "|---" * 6 + "|")
+    for copies, frames in ((1, 30_000), (5, 10_000), (50, 2_000)):
+        folder = lengthen(scene, work / f"copies_{copies}", frames, copies)
+        boxes, reading, writing, tracking = time_table(folder, work / "out")
+        costs = " | ".join(f"{1e6 * cost / frames:.1f}" for cost in (reading, writing, tracking))
+        print(f"| {boxes / frames:.0f} | {frames:,} | {costs} | {(reading + writing) / tracking:.2f} |")
+
+
+def time_table(folder: Path, output: Path) -> tuple[int, float, float, float]:
+    frames = list(open_source(folder))
+    results = list(zip(frames, map(Pipeline().update, frames), strict=True))
+
+    def write() -> None:
+        story = Story()
+        with RunWriter(output) as writer:
+            for frame, tracks in results:
+                writer.add(frame, tracks)
+                story.add(tracks)
+
+    reading = least_cpu(lambda: deque(open_source(folder), 0))
+    tracking = least_cpu(lambda: deque(map(Pipeline().update, frames), 0))
+    return sum(len(frame.detections or ()) for frame in frames), reading, least_cpu(write), tracking
+
+
+def time_pictures(work: Path) -> None:
+    options = ("shell_game", "--size", "640x480", "--fps", "30", "--noise", "--no-masks")
+    folder, bag = simulate(work / "rgbd", *options), simulate(work / "bag", *options, "--bag")
+    job = Job(follow, Parameters.model_validate({"detector": {"detector": "depth"}}), False, False, False, False, False)
+    pictures = [str(path) for path in folder.glob("*/*")]
+    decoding = {
+        folder: least_cpu(lambda: deque((cv2.imread(path, cv2.IMREAD_UNCHANGED) for path in pictures), 0)),
+        bag: least_cpu(lambda: deque(open_source(bag), 0)),
+    }
+    print("\n| 640x480 RGB-D, depth detector and VoE | decode, ms | whole run, ms | ratio |\n" + "|---" * 4 + "|")
+    for title, path in (("folder", folder), ("bag", bag)):
+        with open_source(path) as source:
+            whole = least_cpu(lambda source=source: run_source(source, work / "out", job))
+            costs = " | ".join(f"{1e3 * cost / (source.length or 1):.1f}" for cost in (decoding[path], whole))
+        print(f"| {title} | {costs} | {whole / decoding[path]:.1f} |")
+
+
+def measure_memory(scene: Path, work: Path) -> None:
+    print("\n| frames | peak memory, MB |\n|---|---|")
+    for frames in (30_000, 300_000):
+        folder = lengthen(scene, work / f"frames_{frames}", frames)
+        # By way of a small process, as a child that is started from here inherits this one's peak.
+        measured = subprocess.run(
+            [sys.executable, "-c", _PEAK_OF_CHILD, *QQSTR, "track", str(folder), "-o", str(work / "out")],
+            check=True,
+            capture_output=True,
+        )
+        print(f"| {frames:,} | {int(measured.stdout.split()[-1]) / 1024:.0f} |")
+
+
+_PEAK_OF_CHILD = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def time_start(scene: Path, work: Path) -> None:
+    print("\n| command | wall time, s | CPU time, s |\n|---|---|---|")
+    for title, words in (("--help", ["--help"]), ("track, 300 frames", ["track", scene, "-o", work / "out"])):
+        wall, cpu = min(time_command(*words) for _ in range(2 * REPEATS))
+        print(f"| qqstr {title} | {wall:.2f} | {cpu:.2f} |")
+
+
+def time_command(*words: object) -> tuple[float, float]:
+    start, before = time.perf_counter(), os.times()
+    subprocess.run([*QQSTR, *map(str, words)], check=True, stdout=subprocess.DEVNULL)
+    after = os.times()
+    return time.perf_counter() - start, sum(after[2:4]) - sum(before[2:4])
+
+
+def least_cpu(action: Callable[[], object]) -> float:
+    costs = []
+    for _ in range(REPEATS):
+        start = time.process_time()
+        action()
+        costs.append(time.process_time() - start)
+    return min(costs)
+
+
+def simulate(folder: Path, *options: str) -> Path:
+    time_command("sim", *options, "--seed", SEED, "-o", folder)
+    return next(path for path in folder.iterdir() if path.is_dir())
+
+
+def lengthen(scene: Path, folder: Path, frames: int, copies: int = 1) -> Path:
+    """The scene played forwards and backwards in turn, with copies of it side by side."""
+    rows = pl.read_csv(scene / "detections.csv")
+    with open_source(scene) as source:
+        (width, height), length = next(iter(source)).camera.size, source.length or 1
+    turn = (pl.col("number") - 1) % (2 * length)
+    clock = pl.DataFrame({"number": range(1, frames + 1)}).with_columns(
+        frame=pl.min_horizontal(turn + 1, 2 * length - turn)
+    )
+    tiles = pl.concat(
+        rows.with_columns(x=(pl.col("x") + width * (n % 10)).round(2), y=(pl.col("y") + height * (n // 10)).round(2))
+        for n in range(copies)
+    )
+    folder.mkdir()
+    table = clock.join(tiles, on="frame").drop("frame").rename({"number": "frame"}).sort("frame")
+    table.write_csv(folder / "detections.csv")
+    size = f"imWidth={width * min(copies, 10)}\nimHeight={height * ((copies + 9) // 10)}\n"
+    (folder / "seqinfo.ini").write_text(f"[Sequence]\nseqLength={frames}\n{size}")
+    return folder
+
+
+if __name__ == "__main__":
+    main()
