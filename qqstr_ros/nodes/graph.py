@@ -11,6 +11,7 @@ STAGES = ("visualizer", "voe", "sra", "srr", "pose", "detector", "camera")
 EXECUTABLES = (*STAGES, MANAGER)
 
 OPTIONAL = frozenset({"pose", "voe", "visualizer"})  # tracks keep coming without these
+DROPS_FRAMES = frozenset({"pose", "visualizer"})  # nothing waits for these, so they yield a busy CPU
 SENDS_PICTURES = frozenset({"camera", "visualizer"})
 
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from qqstr_ros.nodes.graph import MANAGER, node_class
+from qqstr_ros.nodes.graph import DROPS_FRAMES, MANAGER, node_class
 
 _GRACE = 4.0  # seconds to wind down; launch escalates after 5
 
@@ -17,6 +17,8 @@ def main(name: str, make: Callable[[], Any] | None = None) -> None:
     """Run the node of that name, or the one that `make` returns, until SIGINT or SIGTERM."""
     stop = _stop_on_signals()  # before the slow imports, which Ctrl-C would otherwise break with a traceback
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and the matrices here are tiny
+    if name in DROPS_FRAMES:
+        os.nice(5)
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
