@@ -1,6 +1,8 @@
 """The entry point. Only the chosen command's module is imported, so that help is quick."""
 
 import argparse
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -29,6 +31,7 @@ class _Parser(argparse.ArgumentParser):
 def main(words: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 for a finished run, 2 for bad input, 1 if the system fails it, 130 if interrupted."""
     words = sys.argv[1:] if words is None else list(words)
+    atexit.register(gc.freeze)  # collecting numba's objects on the way out would take a third of a second
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as Ctrl-C does
     try:
         arguments = _parser(words[0] if words else None).parse_args(words)

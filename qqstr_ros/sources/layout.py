@@ -9,7 +9,7 @@ from pathlib import Path
 from qqstr_ros.scene.errors import InputError
 
 _SEPARATORS = ",;\t| "
-_NUMBER = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+\u2212]?[\d.,]*\d\.?(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 _UNIT = re.compile(r"\s*[(\[](px|pixels?|m|s)[)\]]$")
 _SPELLINGS = {
     "frame": "frame frameid framenumber frameno framenum frameindex frameidx",
@@ -54,7 +54,8 @@ def find_layout(path: Path, lines: Sequence[str], order: Sequence[str], needed: 
             continue
         # A comma may be a decimal mark, so it is the last choice.
         for separator, fields in [*rows[1:], rows[0]]:
-            if len(fields) >= needed and all(_NUMBER.fullmatch(field) for field in fields[2:needed] + fields[:1]):
+            numeric = [bool(_NUMBER.fullmatch(field)) for field in fields[:needed]]
+            if len(numeric) == needed and numeric[0] and sum(numeric) >= needed - 2:
                 _refuse_unknown_header(path, lines[:index], separator, len(fields), order)
                 return Layout(separator, index, len(fields), dict(zip(order, range(len(fields)), strict=False)), ())
     if any(line.strip() and not line.startswith("#") for line in lines):
@@ -90,10 +91,11 @@ def _columns(fields: Sequence[str], place: str) -> dict[str, int]:
 
 
 def _refuse_unknown_header(path: Path, above: Sequence[str], separator: str, width: int, order: Sequence[str]) -> None:
-    """A line of as many words as the rows have fields is a header, and its order cannot be guessed."""
+    """A title is skipped, but not a header whose order cannot be guessed, nor a broken row."""
     for index, line in enumerate(above):
         fields = [field for field in _split(line, separator) if field]
-        if len(fields) >= max(width - 1, 4) and not line.startswith("#"):
+        broken_row = len(fields) > 1 and all(map(_NUMBER.fullmatch, fields[:2]))
+        if (broken_row or len(fields) >= max(width - 1, 4)) and not line.startswith("#"):
             raise InputError(
                 f"{path}, line {index + 1}: '{line.strip():.80}' is neither a row of numbers "
                 f"nor a header with the columns {','.join(order)}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
@@ -26,15 +26,15 @@ def picture_size(data: bytes, place: object) -> tuple[int, int]:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as picture:
             size, kind = picture.size, picture.format
+            picture.verify()  # a PNG's checksums, of which OpenCV would complain on the terminal
     except Image.DecompressionBombError as error:
         raise InputError(f"{place}: the picture is beyond the limit of {MAX_PICTURE_SIDE} pixels a side") from error
-    except (OSError, ValueError) as error:
+    except UnidentifiedImageError as error:
         raise BrokenPictureError(f"{place}: not a picture ({', '.join(_FORMATS)})") from error
+    except (OSError, ValueError, SyntaxError, IndexError) as error:
+        raise BrokenPictureError(f"{place}: the picture is cut short or corrupt") from error
     require_picture_size(*size, place)
-    # OpenCV would fill in the rest with grey, or print the decoder's complaint itself.
-    if (kind == "JPEG" and data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda")) or (
-        kind == "PNG" and data.rfind(b"IEND") < 0
-    ):
+    if kind == "JPEG" and data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda"):  # OpenCV would fill the rest with grey
         raise BrokenPictureError(f"{place}: the picture is cut short")
     return size
 

@@ -14,6 +14,7 @@ from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.limits import MAX_PICTURE_SIDE
 from qqstr_ros.scene.parameters.camera import CameraParameters
 from qqstr_ros.scene.source import DEFAULT_FPS, Source
+from qqstr_ros.sources.ahead import read_ahead
 from qqstr_ros.sources.boxes import DetectionsFile
 from qqstr_ros.sources.rigid import pose_matrix
 from qqstr_ros.sources.sidecars import SequenceInfo, read_camera_info, read_poses, read_sequence_info
@@ -60,7 +61,7 @@ class SequenceSource(Source):
             Frame(number, time, camera, None, None, None, detections, pose)
             for number, detections, time, pose in zip(count(1), boxes, times, poses, strict=False)
         )
-        return frames if self._pictures is None else self._with_pictures(frames, self._pictures)
+        return frames if self._pictures is None else read_ahead(self._with_pictures(frames, self._pictures))
 
     def close(self) -> None:
         if self._boxes:

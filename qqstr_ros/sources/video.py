@@ -14,6 +14,7 @@ from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.limits import MAX_PICTURE_SIDE, require_picture_size
 from qqstr_ros.scene.parameters.camera import CameraParameters
 from qqstr_ros.scene.source import DEFAULT_FPS, Source
+from qqstr_ros.sources.ahead import read_ahead
 from qqstr_ros.sources.pictures import resized
 
 # Left to itself, FFmpeg would follow a playlist onto the network, and decode any size to find out what it is.
@@ -35,6 +36,9 @@ class VideoSource(Source):
             super().__init__(path.stem, fps, self._count_frames(container))
 
     def __iter__(self) -> Iterator[Frame]:
+        return read_ahead(self._decode())
+
+    def _decode(self) -> Iterator[Frame]:
         number, start, time = 0, None, 0.0
         with self._open() as container:
             stream = container.streams.video[0]
