@@ -10,7 +10,8 @@ from qqstr_ros.tracker import Tracker
 
 def track_scene(scene: Scene, detector: str, parameters: Parameters | None = None) -> pd.DataFrame:
     tracker = Tracker(scene.camera.size, parameters)
-    return tracks_table(tracker.update(frame.detections, frame.time) for frame in scene.frames(detector))
+    frames = enumerate(scene.detections(detector))
+    return tracks_table(tracker.update(detections, index / scene.fps) for index, detections in frames)
 
 
 def score_scene(scene: Scene, detector: str, parameters: Parameters | None = None) -> dict[str, float]:

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from qqstr_ros.scene.errors import InputError
-from qqstr_ros.scene.parameters.camera import CameraParameters
 from qqstr_ros.scene.text import suggest
 from qqstr_ros.scene.tracks import NO_PARENT, STATE_NAMES
+from qqstr_ros.sources import open_source
 from qqstr_ros.sources.bag.reader import BagReader
-from qqstr_ros.sources.bag.source import BagSource
 from qqstr_ros.sources.messages import seconds
 
 TOPIC = "/truth"
@@ -39,17 +38,21 @@ def read_truth_topic(path: Path, topic: str) -> tuple[pd.DataFrame, np.ndarray]:
         read = [
             (seconds(it.message.header.stamp), _points(it.message, f"{path}, {topic}")) for it in bag.records([topic])
         ]
-        has_pictures = any(kind.endswith("Image") for kind in bag.types.values())
-        first = next(iter(BagSource(bag, CameraParameters()))).stamp if has_pictures else None
     finally:
         bag.close()
-    times = np.array([stamp for stamp, _ in read]) - (first / 1e9 if first else read[0][0])
+    has_pictures = any(kind.endswith("Image") for kind in bag.types.values())
+    times = np.array([stamp for stamp, _ in read]) - (_first_stamp(path) if has_pictures else read[0][0])
     points = np.concatenate([points for _, points in read])
     if not np.isin(points["state"], np.arange(len(STATE_NAMES))).all():
         raise InputError(f"{path}, {topic}: a state is not one of 0 to {len(STATE_NAMES) - 1}")
     truth = pd.DataFrame({column: points[name] for name, column in COLUMNS.items()}).astype({"id": int, "parent": int})
     frames = np.repeat(np.arange(len(read)) + 1, [len(points) for _, points in read])
     return truth.assign(frame=frames, state=STATE_NAMES[points["state"]]), times
+
+
+def _first_stamp(path: Path) -> float:
+    with open_source(path) as source:
+        return (next(iter(source)).stamp or 0) / 1e9
 
 
 def _points(cloud: Any, place: str) -> np.ndarray:

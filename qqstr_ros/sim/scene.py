@@ -78,7 +78,10 @@ class Scene:
         sights = self.sights[:, ids]
         boxes = sights["amodal" if self.cater and detector == "exact" else "visible"]
         model = SimulatedDetector(DETECTORS[detector], self.camera, self.fps, np.random.default_rng([self.seed, 1]))
-        return model.detect(boxes, sights["share"], self.labels[ids])
+        found = model.detect(boxes, sights["share"], self.labels[ids])
+        for detections, pose in zip(found, () if self.odometry is None else self.odometry, strict=False):
+            detections.pose = pose
+        return found
 
     def frames(self, detector: str | None = None, *, masks: bool = True, noise: bool = False) -> Iterator[Frame]:
         """Boxes alone under a detector model; else pictures, with a D435's noise if asked."""
@@ -87,7 +90,7 @@ class Scene:
         else:
             for index, detections in enumerate(self.detections(detector)):
                 frame = self._frame(index)
-                frame.detections, detections.pose = detections, frame.pose
+                frame.detections = detections
                 yield frame
 
     def _frame(self, index: int) -> Frame:

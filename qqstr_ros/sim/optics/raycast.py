@@ -97,7 +97,8 @@ class Caster:
         placed = np.zeros(len(self._parts), PLACED)
         for slot, part in zip(placed, self._parts, strict=True):
             place(slot, part, moment, view, lens_of(camera))
-        windows = placed["window"][(placed["window"][:, :2] <= placed["window"][:, 2:]).all(axis=1)]
+        windows = placed["window"].astype(int)
+        windows = windows[(windows[:, :2] <= windows[:, 2:]).all(axis=1)]
         if not len(windows):
             return None
         (left, top), (right, bottom) = windows[:, :2].min(axis=0), windows[:, 2:].max(axis=0)

@@ -56,7 +56,7 @@ class Renderer:
         casters = {index: Caster(body.parts) for index, body in enumerate(bodies)}
         self._seen = _Layers(casters, camera)
         self._tones: dict[int, np.ndarray] = {}
-        self._lights = np.array([lamp.direction / np.linalg.norm(lamp.direction), (0.0, 0.0, 1.0)])
+        self._lights = np.array([np.array(lamp.direction) / np.linalg.norm(lamp.direction), (0.0, 0.0, 1.0)])
         self._mask_values = np.array([*(body.id * body.reported for body in bodies), 0], np.uint16)
         focal, middle = 2.0 * _SHADOW_MAP, (_SHADOW_MAP - 1) / 2
         movers = {index: casters[index] for index, body in enumerate(bodies) if body.id or np.ndim(body.position) > 1}

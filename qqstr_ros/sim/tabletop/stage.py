@@ -20,6 +20,7 @@ from qqstr_ros.sim.tabletop.timeline import Mover, Timeline, arc, cruise, ease, 
 _SKINS = ((0.95, 0.76, 0.64), (0.86, 0.63, 0.48), (0.66, 0.45, 0.32), (0.45, 0.3, 0.22))
 _HAND_RADIUS = 0.08
 _FIRST_HAND = 100  # hands get their final ids, after the props', when the scene is made
+_SLACK = 0.003  # metres by which a cup may miss the middle of what it covers
 _GRAVITY = 9.81
 
 
@@ -136,8 +137,9 @@ class Stage:
         progress = self._beat(_apart(prop.position, goal) + 2 * top - prop.position[2] - min(goal[2], top))
         self.timeline.play({prop: hop(prop.position, goal, top, progress)})
 
-    def cover(self, cup: Prop, inner: Prop, slack: float = 0.003) -> None:
-        self.carry(cup, cup.standing(*(inner.position[:2] + self.rng.uniform(-slack, slack, 2))))
+    def cover(self, cup: Prop, inner: Prop) -> None:
+        x, y = inner.position[:2] + self.rng.uniform(-_SLACK, _SLACK, 2)
+        self.carry(cup, cup.standing(x, y))
         inner.carrier, inner.holder = cup, cup.id
         self.wait(0.1, 0.4)
 
@@ -160,7 +162,8 @@ class Stage:
     def put_into(self, prop: Prop, bin_: Prop, reach_in: bool = True) -> None:
         """The hand takes a prop into an open box, or to just over its rim, and lets it fall to the floor."""
         floor = bin_.position[2] - bin_.height / 2 + props.WALL
-        rest = prop.standing(*(bin_.position[:2] + self.rng.uniform(-0.008, 0.008, 2)), floor)
+        x, y = bin_.position[:2] + self.rng.uniform(-0.008, 0.008, 2)
+        rest = prop.standing(x, y, floor)
         fall = max(0.0, bin_.top - floor - (0.1 if reach_in else -0.005))
         self.carry(prop, rest + np.array([0, 0, fall]))
         hand = self.hands[0]

@@ -85,7 +85,7 @@ def hop(start: np.ndarray, end: np.ndarray, top: float, progress: np.ndarray) ->
     """Up to a height, across and down, with the corners rounded. An end above that height is reached directly."""
     rise, fall = max(top - start[2], 0.0), max(top - end[2], 0.0)
     above_start, above_end = start + np.array([0, 0, rise]), end + np.array([0, 0, fall])
-    up, across, down = np.sqrt([rise, np.linalg.norm(above_end - above_start), fall]) + 1e-3
+    up, across, down = np.sqrt([rise, float(np.linalg.norm(above_end - above_start)), fall]) + 1e-3
     clock = progress * (0.8 * up + across + 0.8 * down)
     path = line(above_start, above_end, ease(clock, 0.8 * up, 0.8 * up + across))
     landing = 0.8 * up + across - 0.2 * down

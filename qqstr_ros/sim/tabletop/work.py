@@ -16,9 +16,8 @@ class _Bench:
     def __init__(self, stage: Stage) -> None:
         self.stage, rng = stage, stage.rng
         spots = rng.permutation(_SPOTS)
-        self.toys = [
-            stage.place(make(rng), *spot) for make, spot in zip((props.ball, props.toy, props.toy), spots, strict=False)
-        ]
+        toys = props.ball(rng), props.toy(rng), props.toy(rng)
+        self.toys = [stage.place(toy, *spot) for toy, spot in zip(toys, spots, strict=False)]
         self.cup = stage.place(props.cup(rng, max(self.toys, key=lambda toy: toy.radius), "can"), *spots[3])
         self.box = stage.place(deep_box(stage, "box", self.toys[0], 0.18, 0.16), -0.2, 0.16)
 
