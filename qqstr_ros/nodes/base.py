@@ -126,6 +126,10 @@ class StageNode(LifecycleNode, Generic[GroupT]):
             self.set_active(False)
         self.resources.close()
 
+    def destroy_node(self) -> None:
+        super().destroy_node()
+        self._state_machine.destroy_when_not_in_use()  # rclpy leaves it, and with it the node stays known to DDS
+
     def on_configure(self, state: Any) -> Any:
         self.health = Health()
         try:

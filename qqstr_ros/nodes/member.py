@@ -59,8 +59,9 @@ class Member:
             self._polls[-1].add_done_callback(partial(self._on_state, self._count))
             if len(self._polls) > _PATIENCE:
                 self._get_state.remove_pending_request(self._polls.popleft())
-        else:
+        elif self.state:  # DDS knows that it has gone
             self._abandon()
+            self._answered = -_PATIENCE
         if self.absent:
             self.state = ""
             self.forgive()

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +24,8 @@ def main(name: str, make: Callable[[], Any] | None = None) -> None:
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
+    # A respawned node may get a request before it has found who asked. The manager asks again.
+    warnings.filterwarnings("ignore", "failed to send response")
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = (make or node_class(name))()
     _forward_logs(node.get_logger())
@@ -38,6 +41,7 @@ def main(name: str, make: Callable[[], Any] | None = None) -> None:
     executor.shutdown()
     node.destroy_node()
     rclpy.shutdown()
+    os._exit(0)  # unloading the stages' libraries takes longer than all of the above
 
 
 def _stop_on_signals() -> list[int]:
