@@ -77,6 +77,9 @@ def rule(thing: Thing, outlook: Outlook) -> Role:
 
 
 def _watch(scene: Scene, with_depth: bool) -> Iterator[Example]:
+    if not with_depth:  # a detector of motion misses thin poles
+        bodies = [replace(body, id=0) if body.label == "pole" else body for body in scene.bodies]
+        scene = replace(scene, bodies=bodies)
     roles, perception = {body.id: body.role for body in reversed(scene.bodies)}, Perception()
     things: list[Thing] = []
     for index, frame in enumerate(islice(scene.frames(), _LONGEST)):
@@ -85,7 +88,7 @@ def _watch(scene: Scene, with_depth: bool) -> Iterator[Example]:
             things = []
             continue
         evidence.backdrop = np.ones((1, 1), bool)
-        outlook = Outlook(evidence, scene.camera, frame.time, 0.0, None)
+        outlook = Outlook(evidence, scene.camera, frame.time, support=evidence.support)
         things = follow(things, sight(evidence, outlook)[0], {}, frame.time)
         note_habits(things, outlook)
         for thing in things:

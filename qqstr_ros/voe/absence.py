@@ -35,7 +35,7 @@ def may_grasp(thing: Thing) -> bool:
 
 def measurable(sighting: Sighting, outlook: Outlook) -> bool:
     """Whether the evidence would show the thing if it were there."""
-    if sighting.width < 1.5 * outlook.cell[0] or sighting.height < 1.5 * outlook.cell[1]:
+    if sighting.width < 1.8 * outlook.cell[0] or sighting.height < 1.8 * outlook.cell[1]:
         return False
     if not outlook.metric:
         return True
@@ -49,6 +49,7 @@ class Absence:
         self.velocity = thing.velocity
         self.cover: Thing | None = None  # what it went behind or into
         self.holders: list[Thing] = []
+        self.merged: list[Thing] = []  # whose outline may now take it in
         self.enclosed = False  # its cover is around it
         self.place = last  # where it should be
         self.hidden = False  # it has had somewhere to hide
@@ -57,10 +58,13 @@ class Absence:
         self.reported = False
         self.excused = not measurable(best, outlook) or thing.seen < 2
         self._time, self._depth = last.time, best.depth
+        if outlook.grounded and best.depth:
+            self._depth = max(best.depth, outlook.project((best.x, best.y, 0.5 * best.size))[2] - 0.35 * best.size)
         self._speeds = self._top_speeds()
         self._owed = [0.0, 0.0, 0.0]  # cells that it may have moved: across, up, down
         self._pixel = outlook.project(best.center)[:2]
         self.aloft = self.velocity[1] > 2 * best.span or (outlook.grounded and best.low_z > 0.4 * best.size)
+        self._floored = outlook.grounded and bool(best.depth) and not self.aloft and -self.velocity[1] < 2 * best.span
         grow = 0.25 * (best.width - last.width), 0.25 * (best.height - last.height)
         self.cells = outlook.cells_in(
             last.left - (1 + 2 * last.cut_left) * grow[0],
@@ -86,13 +90,17 @@ class Absence:
             sighting.right + sideways,
             sighting.bottom + slack + up * elapsed,
         )
+        if sighting.depth and self._depth:
+            way = math.dist(sighting.spot, self.last.spot) * self.best.size / self.best.span * bool(across or up)
+            if abs(sighting.depth - self._depth) > 2 * self.best.size + 5 * sighting.blur + way:
+                return False
         return bool((self.cells & outlook.cells_in(*box)).any())
 
     def update(self, outlook: Outlook, others: list[Thing], tracks: Tracks) -> None:
         if self.empty:
             self.empty_frames += 1
             return
-        if self.left:
+        if self.left or (outlook.metric and not self.best.depth):
             return
         self._follow_camera(outlook)
         cells = self._spread(outlook)
@@ -102,6 +110,9 @@ class Absence:
             self._depth = seen.depth + 0.5 * seen.size
         core = 0.45 * self.best.width, 0.45 * self.best.height
         cells &= outlook.hiding(self._depth + self._drift(outlook), self.best.size, core)
+        if self._floored:  # to be higher in the picture, it would have to be further away than it can have gone
+            furthest = self._depth + self._drift(outlook) + 1.5 * self.best.size + 2 * self.best.blur
+            cells &= outlook.rise * furthest + outlook.level[2, 3] < self.best.size
         self.cells, self._time = self._landed(cells, outlook), outlook.time
         left, top, width, height = cv2.boundingRect(self.cells)
         if width:
@@ -142,6 +153,7 @@ class Absence:
     def _find_cover(self, others: list[Thing], outlook: Outlook) -> None:
         step = math.hypot(*self.velocity) * (outlook.time - self.last.time)
         near = [other for other in others if other.seen > 1 and other.last.meets(self.last, 2 + step)]
+        self.merged = [o for o in near if o.last.depth and gap(o.last, self.best) < 0.1 * self.best.size]
         self.cover = max(near, key=lambda other: other.last.area, default=None)
         crossing = self.cover.last.width if self.cover else self.best.width
         self._halt = self.start + 2.5 * (crossing + self.best.width) / max(self._speeds[0], self.best.span)
@@ -179,7 +191,7 @@ class Absence:
         if not (first.depth and self.last.depth and self._speeds[0]):
             return 0.0
         rate = (self.last.depth - first.depth) / max(self.last.time - first.time, 0.3)
-        return min(max(rate, 0.0) * (min(outlook.time, self._halt) - self.start), 2 * self.best.size)
+        return min(max(rate, 0.0) * (min(outlook.time, self._halt) - self.start), 4 * self.best.size)
 
     def _holders(self, others: list[Thing], tracks: Tracks) -> list[Thing]:
         """The covers that may still be sliding it along. Where the tracker doubts which one it is in, all count."""
@@ -202,11 +214,13 @@ class Absence:
             return cells
         self.aloft, self._speeds = False, (self._speeds[0], 0.0, 0.0)
         _, top, _, height = cv2.boundingRect(cells)
-        if outlook.grounded:
-            heights = outlook.rise * (self._depth + 0.35 * self.best.size) + outlook.level[2, 3]
-            margin = outlook.floor_margin(self._depth)
-            low = cells & (heights < 0.8 * self.best.size + margin) & (heights > -0.3 * self.best.size - margin)
+        if outlook.grounded and self.best.depth:
+            best = self.best
+            row = outlook.project((best.x, best.y, 0.5 * best.size))[1]
+            margin = (0.5 * best.size + outlook.floor_margin(self._depth)) * outlook.camera.fy / self._depth
+            low = cells & outlook.cells_in(0, row - margin, outlook.camera.width, row + 1.5 * margin)
             if low.any():
+                self._floored = True
                 return low
         cells[: top + height // 3] = 0
         return cells

@@ -8,7 +8,7 @@ from qqstr_ros.voe.past import Past
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.thing import Thing, look_alike
 
-_PATIENCE = 0.3  # seconds to wait for a full view of a newcomer
+_PATIENCE = 0.45  # seconds to wait for a full view of a newcomer
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,29 +21,25 @@ class Arrival:
 
 def is_ready(thing: Thing) -> bool:
     age = thing.last.time - thing.first.time
-    return thing.seen >= 3 and (age >= _PATIENCE or (thing.last.whole and thing.sightings[-2].whole))
+    return thing.seen >= 3 and (age >= _PATIENCE or (thing.trusted and thing.last.whole and thing.sightings[-2].whole))
 
 
 def settle(thing: Thing, absent: list[Thing], past: Past, outlook: Outlook) -> Arrival:
-    absences = [other.absence for other in absent if other.absence and other.last.time < thing.first.time]
+    absences = [
+        other.absence for other in absent if other.absence and other.trusted and other.last.time < thing.first.time
+    ]
     absences.sort(key=lambda absence: (absence.empty, math.dist(absence.best.color, thing.best.color)))
     alike = [absence for absence in absences if look_alike(absence.best, thing.best) and _same_bulk(absence, thing)]
-    for absence in alike:
-        if absence.thing in thing.origins:
-            return Arrival(thing, absence, True, None)
-    if not thing.free:
+    if near := [absence for absence in alike if absence.thing in thing.origins]:
+        for absence in near if len(near) > 1 else ():
+            absence.thing.looks.clear()  # either may be the one
+        return Arrival(thing, near[0], True, None)
+    if not (thing.free and thing.trusted):
         return Arrival(thing, None, True, None)
     empty_at = past.last_empty(thing, outlook)
-    for absence in absences:
-        if (
-            absence.thing in thing.origins
-            and absence.thing.free
-            and (empty_at is not None or on_schedule(absence, thing))
-        ):
-            return Arrival(thing, absence, True, None)
-    for absence in alike:
-        if not absence.left and (empty_at is not None or on_schedule(absence, thing)):
-            return Arrival(thing, absence, False, empty_at)
+    for absence in alike + [a for a in absences if a.thing in thing.origins and a.thing.free]:
+        if empty_at is not None or on_schedule(absence, thing):
+            return Arrival(thing, absence, absence.thing in thing.origins, empty_at)
     return Arrival(thing, None, True, empty_at)
 
 
@@ -83,6 +79,7 @@ def resume(old: Thing, new: Thing) -> None:
     new.looks.extendleft(list(old.looks)[::-1][: 60 - len(new.looks)])
     new.habits = [a + b for a, b in zip(old.habits, new.habits, strict=True)]
     new.seen, new.moved = new.seen + old.seen, new.moved or old.moved
+    new.trusted |= old.trusted
     new.quiet_until = old.quiet_until
     if not new.best.whole:
         new.best = old.best

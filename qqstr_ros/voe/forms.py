@@ -14,7 +14,7 @@ VIEW = slice(MARGIN - 2, 2 - MARGIN)  # of a patch
 
 
 def form_features(patch: np.void, cover: np.ndarray, sighting: Sighting) -> np.ndarray:
-    """(CHANNELS, 24, 24) for the network, which gives a logit for each form, then log diameter / span and its log error."""
+    """(CHANNELS, 24, 24). The network gives a logit for each form, then log(diameter / span) and its log error."""
     own = patch["owner"][VIEW, VIEW] == Owner.SELF
     features = np.zeros((CHANNELS, *own.shape), np.float32)
     features[0], features[1] = own, cover[VIEW, VIEW]

@@ -57,7 +57,7 @@ class Judge:
         for finding in self._watch.update(tracks, outlook):
             thing, sure = finding.thing, confidence(finding)
             if finding.evidence < 1 or sure < self._least:
-                surprise = max(surprise, 0.5 * min(finding.evidence, 0.99) ** 2 * thing.freedom)
+                surprise = max(surprise, 0.5 * min(max(finding.evidence, 0.0), 0.99) ** 2 * thing.freedom)
                 continue
             if time >= thing.quiet_until:
                 violations.append(_violation(finding, sure, tracks, outlook))

@@ -25,7 +25,7 @@ class Look(NamedTuple):
 def look_at(present: list[Thing], patches: np.ndarray, covers: np.ndarray, network: Network) -> None:
     handlers = [thing for thing in present if may_grasp(thing)]
     for thing in present:
-        if any(_handles(other, thing) for other in handlers):
+        if thing.last.border or any(_handles(other, thing) for other in handlers):
             thing.looks.clear()  # a hand may open it, squeeze it or exchange it
     due = [thing for thing in present if _is_due(thing)]
     if not due:
@@ -40,19 +40,24 @@ def look_at(present: list[Thing], patches: np.ndarray, covers: np.ndarray, netwo
 
 def _handles(other: Thing, thing: Thing) -> bool:
     hand, seen = other.last, thing.last
-    if other is thing or other.free or not hand.meets(seen, 3.0):
+    if other is thing or (other.free and other.trusted) or not hand.meets(seen, 0.3 * seen.span):
         return False
-    return gap(hand, seen) < 0.1 * seen.size if hand.depth and seen.depth else hand.animate
+    return gap(hand, seen) < 0.5 * seen.size if hand.depth and seen.depth else hand.animate
 
 
 def _is_due(thing: Thing) -> bool:
     seen = thing.last
     if not (thing.free or thing.newcomer) or seen.border or not seen.area or min(seen.width, seen.height) < _SMALLEST:
         return False
-    if seen.cut_left + seen.cut_right or seen.covered > 0.55 or seen.held_unknown > 6:
+    if (
+        seen.cut_left + seen.cut_right
+        or seen.covered > 0.55
+        or seen.held > 4 + 20 * (seen.blur > 0.1 * seen.size)
+        or seen.held_unknown > 4
+    ):
         return False
-    if not seen.whole and (seen.cut_top + seen.cut_bottom > 1 or not 0.55 < seen.height / seen.width < 2):
-        return False
+    if not seen.whole and not (thing.moved and seen.fill < 0.62 and seen.height > 0.55 * seen.width):
+        return False  # a pole may split it, but a screen may hide any share of it
     if len(thing.looks) < 8 or thing.resting < 0.5:
         return True
     older = thing.looks[-6].sighting

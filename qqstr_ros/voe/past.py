@@ -50,8 +50,12 @@ class Past:
 
     def _trace(self, cells: np.ndarray, thing: Thing, now: Outlook, moments: list[Moment]) -> float | None:
         first, best = thing.first, thing.best
-        band = spread(cells, now.shape[1], 0, now.shape[1], now.shape[0])  # it cannot have risen with a screen
+        lasting = np.ones_like(cells)  # cover that has stayed: it does not travel along behind a moving screen
+        band = spread(cells, now.shape[1], 0, now.shape[1], now.shape[0])
         stride = max(round(abs(thing.velocity[0]) * (first.time - moments[-1][0].time) / now.cell[0]), 1)
+        if not now.metric:  # a sliver of it in a narrow gap is easily taken for backdrop
+            stride += round(0.3 * best.width / now.cell[0])
+        edge = 1 + stride if now.metric else stride + round(best.width / now.cell[0])
         origin, empty = np.array(now.project(best.center)[:2]), 0
         for outlook, sightings in reversed(moments):
             if any(_may_bring(other, grasps, thing) for other, grasps in sightings):
@@ -72,9 +76,10 @@ class Past:
             reached[regions[spread(inside, 1, 1, 1, 1) > 0]] = 1
             reached[0] = 0
             joined = reached[regions]
-            if joined[0].any() or joined[-1].any() or joined[:, 0].any() or joined[:, -1].any():
+            if joined[0].any() or joined[-1].any() or joined[:, :edge].any() or joined[:, -edge:].any():
                 return None
-            cells, empty = spread((joined | inside) & band, stride, 0, stride, 0), 0
+            lasting &= spread(hiding, 1, 1, 1, 1)
+            cells, empty = spread((joined | inside) & lasting & band, stride, 0, stride, 0), 0
         return None
 
 

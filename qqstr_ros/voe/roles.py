@@ -10,7 +10,7 @@ from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.thing import Thing
 
 ROLES = (Role.FREE, Role.ENVIRONMENT, Role.AGENT)
-FEATURES = 23
+FEATURES = 24
 SIZE_FEATURES = slice(9, 11)
 _YOUNG = 6  # frames in which the role is worked out each time
 _EVERY = 5  # frames, after that
@@ -38,12 +38,17 @@ def note_habits(present: list[Thing], outlook: Outlook) -> None:
 
 
 def _mark_linked(present: list[Thing]) -> None:
-    """What reaches the border is linked to the outside, and so is what that touches, as a screen is by its pole."""
+    """What reaches the border is linked to the outside, and so is what that touches, as a screen is by its pole.
+
+    What only lies under a thing does not link it.
+    """
     anchors = [thing.last for thing in present if thing.last.border]
     for thing in present:
         seen = thing.last
         thing.linked = bool(seen.border) or any(
-            seen.meets(other, 1.5) and abs(other.depth - seen.depth) <= 0.5 * seen.size + 0.1 * seen.depth
+            seen.meets(other, 1.5)
+            and other.top < seen.v
+            and abs(other.depth - seen.depth) <= 0.5 * seen.size + 0.1 * seen.depth
             for other in anchors
         )
 
@@ -61,7 +66,7 @@ def role_features(thing: Thing, outlook: Outlook) -> list[float]:
         best.border,
     )
     appearance = 3 * (best.red - best.blue), 3 * (best.green - best.blue), 10 * best.mottle
-    history = 1 / math.sqrt(frames), thing.moved, thing.first.border, thing.last.border, outlook.grounded
+    history = 1 / math.sqrt(frames), thing.moved, thing.first.border, thing.last.border, thing.linked, outlook.grounded
     return [*(habit / frames for habit in habits), *shape, *appearance, *history]
 
 

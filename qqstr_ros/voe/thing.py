@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from qqstr_ros.scene.tracks import Role
@@ -27,6 +28,7 @@ class Thing:
     name: str = "an object"
     role: Role = Role.UNKNOWN
     free: bool = False  # it may well be a free object, so the expectations apply
+    trusted: bool = False  # it is an object, and no artefact of the detector
     freedom: float = 0.0  # the probability that it is no agent
     seen: int = 1  # frames
     velocity: tuple[float, float] = (0.0, 0.0)  # pixels a second
@@ -70,9 +72,15 @@ class Thing:
             sightings.popleft()
         if self.rest is None or travel(self.rest, sighting) > 1.0 + 0.06 * sighting.span:
             self.rest, self.moved = sighting, True
-        if (sighting.whole and (sighting.covered < 0.3 or not self.best.whole)) or sighting.area > self.best.area:
+        if sighting.area > self.best.area or self._is_typical(sighting):
             self.best = sighting
         self.seen += 1
+
+    def _is_typical(self, sighting: Sighting) -> bool:
+        """A full view, and not a last sliver whose cover went unnoticed."""
+        if not sighting.whole or (sighting.covered > 0.3 and self.best.whole):
+            return False
+        return sighting.area > 0.7 * max(s.area for s in islice(reversed(self.sightings), 0, 15, 2))
 
 
 def displacement(before: Sighting, after: Sighting) -> tuple[float | None, float | None]:
@@ -118,4 +126,6 @@ def may_enclose(cover: Sighting, inner: Sighting) -> bool:
         return False
     behind = inner.y - cover.high_y
     reach = max(0.5 * inner.size, min(0.5 * (cover.high_x - cover.low_x), 0.9 * inner.size)) + inner.blur
+    if cover.overlooked:  # its far rim would show
+        reach = 0.3 * inner.size + 2 * inner.blur
     return cover.low_x < inner.x < cover.high_x and cover.low_y - inner.size < inner.y and behind < reach

@@ -12,6 +12,7 @@ _LONGEST_GAP = 0.35  # seconds
 _STILL = 0.004  # of the picture's width, that the camera may seem to move without a pose
 _FURTHEST = 0.15  # radians by which a known pose may turn or shift the view
 _FASTEST = 0.6  # radians a second; faster, and pose and picture may not be of one instant
+_DISPUTE = 0.5  # seconds for which another support must be seen to be believed
 _NOISE_EVERY = 0.5  # seconds
 
 
@@ -23,6 +24,7 @@ class Viewpoint:
         self._to_reference = None if evidence.pose is None else np.linalg.inv(evidence.pose)
         self._range = 1.0 if evidence.depth is None else max(float(np.percentile(evidence.depth, 30)), 0.3)
         self._turn: np.ndarray | None = None
+        self._support, self._disputed = _level_support(evidence), 0.0  # in the reference view's frame
         self._warp, self._swing = np.eye(3), 0.0
         self._noise, self._noise_time = 0.0, -math.inf
 
@@ -30,6 +32,9 @@ class Viewpoint:
         elapsed, self._time = time - self._time, time
         if not 0 < elapsed <= _LONGEST_GAP or camera != self._camera or _kind(evidence) != self._kind:
             return False
+        return self._keeps_place(evidence, camera, elapsed) and self._keeps_support(evidence, elapsed)
+
+    def _keeps_place(self, evidence: Detections, camera: Camera, elapsed: float) -> bool:
         if self._to_reference is not None and evidence.pose is not None:
             turn = self._to_reference @ evidence.pose
             swing = float(np.linalg.norm(turn[:3, :3] - np.eye(3)) + np.linalg.norm(turn[:3, 3]) / self._range)
@@ -47,12 +52,29 @@ class Viewpoint:
         moved = self._warp @ points
         return bool(np.abs(moved / moved[2] - points).max() < _STILL * camera.width)
 
+    def _keeps_support(self, evidence: Detections, elapsed: float) -> bool:
+        """The plane is averaged, and held through frames in which noise or clutter hides it or offers another."""
+        found = _level_support(evidence)
+        if found is None or self._support is None:
+            return found is None
+        found = found if self._turn is None else found @ np.linalg.inv(self._turn)
+        if np.abs((found - self._support) / (1, 1, 1, self._support[3])).max() < 0.06:
+            self._support, self._disputed = 0.8 * self._support + 0.2 * found, 0.0
+        else:
+            self._disputed += elapsed
+        return self._disputed < _DISPUTE
+
     def outlook(self, evidence: Detections) -> Outlook:
         if evidence.depth is not None and self._time - self._noise_time >= _NOISE_EVERY:
             self._noise, self._noise_time = depth_noise(evidence.depth), self._time
-        return Outlook(evidence, self._camera, self._time, self._noise, self._turn)
+        support = self._support if self._support is None or self._turn is None else self._support @ self._turn
+        return Outlook(evidence, self._camera, self._time, self._noise, self._turn, support)
+
+
+def _level_support(evidence: Detections) -> np.ndarray | None:
+    return None if evidence.depth is None or evidence.gravity is None else evidence.support
 
 
 def _kind(evidence: Detections) -> tuple[object, ...]:
     """What there is to judge by."""
-    return np.shape(evidence.depth), np.shape(evidence.backdrop), evidence.pose is None, evidence.gravity is None  # type: ignore[arg-type]
+    return getattr(evidence.depth, "shape", None), getattr(evidence.backdrop, "shape", None), evidence.pose is None

@@ -15,6 +15,7 @@ from qqstr_ros.voe.roles import assign_roles, note_habits
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.sensing.sighting import sight
 from qqstr_ros.voe.thing import Thing
+from qqstr_ros.voe.trust import Turmoil, earns_trust
 
 _MOST_ABSENT = 16
 _REMEMBERED = 10.0  # seconds, for an absent thing about which no alarm can come any more
@@ -25,7 +26,7 @@ class Watch:
         self._roles, self._forms = roles, forms
         self.present: list[Thing] = []
         self._absent: list[Thing] = []
-        self._past = Past()
+        self._past, self._turmoil = Past(), Turmoil()
 
     def update(self, tracks: Tracks, outlook: Outlook) -> list[Finding]:
         sightings, covers = sight(tracks.evidence, outlook)
@@ -36,16 +37,29 @@ class Watch:
                 thing.id, thing.name = known, tracks.name(known)
         note_habits(self.present, outlook)
         assign_roles(self.present, outlook, self._roles)
+        if self._turmoil.update(self.present, outlook):
+            self._start_again()
+            return []
+        for thing in self.present:
+            thing.trusted = thing.trusted or earns_trust(thing, outlook)
         assert tracks.evidence.patches is not None
         look_at(self.present, tracks.evidence.patches, covers, self._forms)
         self._note_absences([thing for thing in before if thing.last.time < outlook.time], outlook, tracks)
         findings = [*self._arrivals(outlook), *self._in_view(outlook), *self._out_of_sight(outlook)]
         self._past.add(outlook, self.present)
-        return [finding for finding in findings if finding is not None and finding.thing.free]
+        return [finding for finding in findings if finding is not None and finding.thing.free and finding.thing.trusted]
+
+    def _start_again(self) -> None:
+        self._absent, self._past = [], Past()
+        for thing in self.present:
+            thing.trusted, thing.newcomer, thing.origins = False, False, []
+            thing.looks.clear()
 
     def _note_absences(self, lost: list[Thing], outlook: Outlook, tracks: Tracks) -> None:
         for thing in lost:
             thing.absence = Absence(thing, outlook, self.present)
+            for holder in thing.absence.merged:
+                holder.looks.clear()
             # It was glimpsed on its way, as in a gap between screens: what it may be is now further on.
             for origin in thing.origins if thing.newcomer else ():
                 if origin.absence is not None:
@@ -61,7 +75,7 @@ class Watch:
     @staticmethod
     def _matters(thing: Thing, time: float) -> bool:
         absence = thing.absence
-        if absence is None or absence.left or (thing.newcomer and thing.origins):
+        if absence is None or absence.left or not thing.trusted or (thing.newcomer and thing.origins):
             return False
         open_case = thing.free and not (absence.excused or absence.reported)
         return open_case or time - (absence.empty_since or absence.start) < _REMEMBERED
@@ -89,7 +103,7 @@ class Watch:
 
     def _in_view(self, outlook: Outlook) -> Iterator[Finding | None]:
         for thing in self.present:
-            if thing.free and not thing.newcomer:
+            if thing.free and thing.trusted and not thing.newcomer:
                 if outlook.grounded:
                     yield gravity.sinking(thing, self.present)
                     yield gravity.unsupported(thing, self.present, outlook)

@@ -59,7 +59,7 @@ def _hang(stage: Stage, center: np.ndarray, width: float, cues: Cues, aside: boo
     way = np.array([0.0, 0.0, height + rng.uniform(0.3, 0.8)])
     style = rng.choice(["above", "above", "above", "beside", "turning", "sliding"])
     if style == "sliding" and aside:
-        way = np.array([outward * (width + 0.3), 0.0, 0.0])
+        way = np.array([-outward * (width + 0.3), 0.0, 0.0])
     turn = np.clip(2 * openness - 1, 0, 1) * rng.uniform(50, 90) * (style == "turning")
     rotation = Rotation.from_euler("z", turn[:, None], degrees=True).as_matrix()
     position = center + openness[:, None] * way

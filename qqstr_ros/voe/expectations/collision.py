@@ -25,11 +25,14 @@ def passed_through(thing: Thing, present: list[Thing]) -> Finding | None:
 
 def _just_passed(thing: Thing, other: Thing) -> bool:
     a, b = thing.last, other.last
-    if not b.depth or b.animate or other.best.fill < 0.45 or other.best.size > 4 * thing.best.size:
+    if not b.depth or other.freedom < 0.5 or other.best.fill < 0.45 or other.best.size > 4 * thing.best.size:
         return False
     apart, reach = a.x - b.x, (thing.best.size + other.best.size) / 2
+    level = min(a.high_z, b.high_z) - max(a.low_z, b.low_z)
     leaving = apart * (thing.velocity[0] - other.velocity[0]) > 0 and abs(thing.velocity[0]) >= abs(other.velocity[0])
-    return leaving and 0.7 * reach < abs(apart) < 3 * reach and abs(a.z - b.z) < reach
+    return (
+        leaving and 0.7 * reach < abs(apart) < 3 * reach and level > 0.5 * min(a.high_z - a.low_z, b.high_z - b.low_z)
+    )
 
 
 def _through(thing: Thing, other: Thing) -> Finding | None:
@@ -45,6 +48,8 @@ def _through(thing: Thing, other: Thing) -> Finding | None:
         return None
     offsets = np.array([np.subtract(a.center, b.center) for a, b in pairs])
     slope, miss = np.polyfit(offsets[:, 0], offsets[:, 1], 1)
+    if other.best.size > 1.8 * thing.best.size and miss + other.last.y > other.last.high_y:
+        return None  # nothing says that a large thing is as deep as it is wide
     error = 0.8 * thing.last.blur / math.sqrt(len(pairs))
     depths = [reach_back(s) - s.low_y + s.blur for s in (thing.best, other.best)]
     touching = (min(depths[0], thing.best.size) + min(depths[1], other.best.size)) / 2

@@ -24,12 +24,16 @@ def vanished(absence: Absence, time: float) -> Finding | None:
 def broken_path(arrival: Arrival) -> Finding | None:
     """It is back, in a place that it cannot have reached unseen."""
     absence, thing = arrival.absence, arrival.thing
-    if absence is None or arrival.reachable or absence.excused or absence.reported:
+    if absence is None or arrival.reachable or absence.reported:
+        return None
+    if absence.excused and arrival.empty_at is None:
         return None
     evidence, time = 3.0 if arrival.empty_at is not None else 1.5, thing.first.time
     if absence.hidden:
         where = f"behind {absence.cover.name}" if absence.cover else "out of sight"
-        sentence = f"{thing.name} went {where} at {absence.start:.1f} s and turned up elsewhere at {time:.1f} s, unseen on the way"
+        sentence = (
+            f"{thing.name} went {where} at {absence.start:.1f} s and reached another place unseen by {time:.1f} s"
+        )
     elif time > absence.start:
         sentence = f"{thing.name} vanished in plain view at {absence.start:.1f} s and was back at {time:.1f} s"
         frames = (time - absence.start) / (absence.start - absence.last.time)

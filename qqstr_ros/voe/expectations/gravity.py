@@ -1,5 +1,6 @@
 """What is let go falls until something carries it, and no further."""
 
+import math
 from statistics import fmean
 
 from qqstr_ros.scene.events import Expectation
@@ -10,6 +11,7 @@ from qqstr_ros.voe.sensing.sighting import Sighting
 from qqstr_ros.voe.thing import Thing, gap, reach_back
 
 _WATCH = 0.3  # seconds in which an unsupported thing would have moved
+_TIPPING = 0.4  # seconds in which a thing that is only just past the edge would have begun to tip
 _FEW = 3  # samples that noise alone may give
 
 
@@ -31,7 +33,8 @@ def unsupported(thing: Thing, present: list[Thing], outlook: Outlook) -> Finding
         evidence, other = clearance * 1.5, None
         sentence = f"{thing.name} has hovered {last.low_z:.2f} m up since {loose[0].time:.1f} s with nothing holding it"
     else:
-        evidence, other = _overhang(loose) * (thing.resting >= _WATCH - 1e-3), _seat(thing, present)
+        evidence, other = _overhang(loose), _seat(thing, present)
+        watched = min(watched, _motionless_for(thing) / _TIPPING)
         seat = other.name if other else "its support"
         sentence = f"{thing.name} has stayed on {seat} since {loose[0].time:.1f} s with its centre past the edge"
     return Finding(
@@ -60,6 +63,15 @@ def _loose_spell(thing: Thing) -> list[Sighting]:
     return spell[::-1]
 
 
+def _motionless_for(thing: Thing) -> float:
+    last = thing.last
+    for seen in reversed(thing.sightings):
+        across, down = seen.u - seen.shift_u - last.u + last.shift_u, seen.v - seen.shift_v - last.v + last.shift_v
+        if math.hypot(across, down) > 0.3 + 0.015 * last.span:
+            return last.time - seen.time
+    return last.time - thing.sightings[0].time
+
+
 def _overhang(sightings: list[Sighting]) -> float:
     seated = [s for s in sightings if s.seated > _FEW]
     beyond = sorted(max(s.seat_left - s.x, s.x - s.seat_right) for s in seated)[len(seated) // 2]
@@ -76,7 +88,14 @@ def _seat(thing: Thing, present: list[Thing]) -> Thing | None:
 def sinking(thing: Thing, present: list[Thing]) -> Finding | None:
     """Its top comes down towards what it stands on, while it stays as wide and as far away as it was."""
     last = thing.last
-    if thing.resting > 0.3 or last.cut_top or last.cut_left or last.cut_right or not last.depth or last.held > _FEW:
+    if (
+        last.top <= thing.sightings[-min(6, len(thing.sightings))].top
+        or last.cut_top
+        or last.cut_left
+        or last.cut_right
+        or not last.depth
+        or last.held > _FEW
+    ):
         return None
     earlier = [s for s in thing.since(last.time - 1.2) if s.width > 0.6 * last.width and s.depth and not s.border]
     start = max(earlier, key=lambda s: s.height, default=last)

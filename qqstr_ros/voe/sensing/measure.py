@@ -10,7 +10,7 @@ from qqstr_ros.scene.patches import INNER, MARGIN, SIDE, Owner
 _FIELDS = (
     "left top right bottom u v area fill depth size blur x y z low_x low_y low_z high_x high_y high_z "
     "cut_left cut_top cut_right cut_bottom covered border held held_unknown seated seat_left seat_right blind "
-    "lid_near lid_far blue green red mottle ground_blue ground_green ground_red"
+    "lid_near lid_far overlooked blue green red mottle ground_blue ground_green ground_red"
 )
 MEASURES = np.dtype([(name, "f8") for name in _FIELDS.split()])
 
@@ -136,13 +136,12 @@ def _bounds(m: Record, owner: np.ndarray, depth: np.ndarray, lens: Lens, level: 
     """Of the surface in view. Noisy depth frays at the outline, so a sample there takes the depth of one further in."""
     m.low_x = m.low_y = m.low_z = math.inf
     m.high_x = m.high_y = m.high_z = -math.inf
-    frays = m.blur > 0.0005 + 0.001 * m.depth**2
     for row in range(MARGIN, SIDE - MARGIN):
         for column in range(MARGIN, SIDE - MARGIN):
             if owner[row, column] != _SELF:
                 continue
             z = depth[row, column] * 0.001
-            if frays:
+            if _frays(m):
                 z = _middle(z, _inward(m, owner, depth, row, column, 1), _inward(m, owner, depth, row, column, 2))
             if z == 0 or abs(z - m.depth) > 1.2 * m.size + 2.5 * m.blur:
                 z = m.depth
@@ -150,6 +149,11 @@ def _bounds(m: Record, owner: np.ndarray, depth: np.ndarray, lens: Lens, level: 
             x, y, height = _lift(u, v, _steadied(m, z), lens, level)
             m.low_x, m.low_y, m.low_z = min(m.low_x, x), min(m.low_y, y), min(m.low_z, height)
             m.high_x, m.high_y, m.high_z = max(m.high_x, x), max(m.high_y, y), max(m.high_z, height)
+
+
+@piece
+def _frays(m: Record) -> bool:
+    return m.blur > 0.0005 + 0.0007 * m.depth**2
 
 
 @piece
@@ -167,7 +171,7 @@ def _middle(a: float, b: float, c: float) -> float:
 @piece
 def _lid(m: Record, owner: np.ndarray, depth: np.ndarray, lens: Lens, level: np.ndarray) -> None:
     """The y between which its top is seen to be closed: down the middle, the first rows that are at one height."""
-    top = math.nan
+    top, m.overlooked = math.nan, level[2, 3] - m.high_z > 0.1 * m.depth
     for row in range(MARGIN, SIDE - MARGIN):
         total, count = 0.0, 0
         for column in range(SIDE // 2 - 4, SIDE // 2 + 4):
@@ -210,9 +214,29 @@ def _contacts(m: Record, owner: np.ndarray, depth: np.ndarray, lens: Lens, level
                 if depth[r, c] == 0 or owner[r, c] == _OUTSIDE:
                     m.blind += step_y > 0
                     m.held += owner[r, c] == _OTHER and step_y <= 0
-                elif owner[r, c] != _SELF:
+                elif owner[r, c] == _OTHER or not _beside_self(owner, r, c, across - 1, down - 1):
                     _touch(m, _pixel(m, r, c), depth[r, c] * 0.001, owner[r, c], step_y > 0, slack, lens, level)
     m.blind /= max(beneath, 1)
+
+
+@piece
+def _beside_self(owner: np.ndarray, row: int, column: int, across: int, down: int) -> bool:
+    for r in range(max(row - down, 0), min(row + down + 1, SIDE)):
+        for c in range(max(column - across, 0), min(column + across + 1, SIDE)):
+            if owner[r, c] == _SELF:
+                return True
+    return False
+
+
+@piece
+def _other_depth(owner: np.ndarray, depth: np.ndarray, row: int, column: int) -> float:
+    """The mean over a few samples of the other segment around a cell; 0 if none is known."""
+    total, count = 0.0, 0
+    for r in range(max(row - 2, 0), min(row + 3, SIDE), 2):
+        for c in range(max(column - 2, 0), min(column + 3, SIDE), 2):
+            if owner[r, c] == _OTHER and depth[r, c]:
+                total, count = total + depth[r, c] * 0.001, count + 1
+    return total / max(count, 1)
 
 
 @piece
@@ -243,12 +267,17 @@ def _mark_cover(
     cover: np.ndarray, m: Record, owner: np.ndarray, depth: np.ndarray, lens: Lens, level: np.ndarray, grounded: bool
 ) -> None:
     """The surface that it stands on is in front of its base, and covers nothing."""
+    sliver = min(m.right - m.left, m.bottom - m.top) < 5  # its own depth is not to be trusted
     for row in range(SIDE):
         for column in range(SIDE):
             whose, z = owner[row, column], depth[row, column] * 0.001
-            if whose == _OUTSIDE or z == 0 or m.depth == 0:
-                cover[row, column] = whose == _OUTSIDE or whose == _OTHER
-            elif whose != _SELF and z < m.depth + (0.25 * m.size if whose == _OTHER else -0.6 * m.size - 3 * m.blur):
+            if whose == _OTHER and _frays(m):
+                z = _other_depth(owner, depth, row, column)
+            if whose == _OUTSIDE or z == 0 or m.depth == 0 or sliver:
+                cover[row, column] = whose in (_OUTSIDE, _OTHER)
+            elif whose != _SELF and z < m.depth + (
+                0.25 * m.size + m.blur if whose == _OTHER else -0.6 * m.size - 3 * m.blur
+            ):
                 u, v = _pixel(m, row, column)
                 above = _lift(u, v, z, lens, level)[2] - m.low_z
                 base = 0.1 * m.size + 2 * m.blur * abs(level[2, 3] - m.low_z) / m.depth

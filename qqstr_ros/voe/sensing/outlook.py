@@ -26,17 +26,24 @@ def depth_noise(depth: np.ndarray) -> float:
 class Outlook:
     """The level frame has x to the right, y ahead and z up from the support, and stays with the reference view.
 
-    `turn` takes this frame's optical frame to the reference view's; None if they are the same.
+    `turn` takes this frame's optical frame to the reference view's; None if they are the same. `support` is
+    the level plane that things stand on, if one is known.
     """
 
     def __init__(
-        self, evidence: Detections, camera: Camera, time: float, noise: float, turn: np.ndarray | None
+        self,
+        evidence: Detections,
+        camera: Camera,
+        time: float,
+        noise: float = 0.0,
+        turn: np.ndarray | None = None,
+        support: np.ndarray | None = None,
     ) -> None:
         self.camera, self.time, self.noise, self.turn = camera, time, noise, turn
         self.depth, self.backdrop, self.pose = evidence.depth, evidence.backdrop, evidence.pose
         self.metric = evidence.depth is not None
-        self.grounded = self.metric and evidence.support is not None and evidence.gravity is not None
-        self.level = _level_frame(evidence.support if self.grounded else _UPRIGHT, turn)  # type: ignore[arg-type]
+        self.grounded = support is not None
+        self.level = _level_frame(_UPRIGHT if support is None else support, turn)
         grid = self.depth if self.metric else self.backdrop
         assert grid is not None
         self.shape: tuple[int, ...] = grid.shape

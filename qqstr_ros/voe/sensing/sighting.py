@@ -50,6 +50,7 @@ class Sighting(NamedTuple):
     blind: float  # share of what is beneath it that has no depth
     lid_near: float  # the y between which its top is closed
     lid_far: float
+    overlooked: float  # 1 if the camera is well above its top
     blue: float  # shares of its colour, which sum to 1
     green: float
     red: float

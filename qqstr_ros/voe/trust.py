@@ -1,0 +1,53 @@
+"""Which outlines are objects. Detectors also report shadows, ghosts and pieces of things, and these come and go."""
+
+import math
+from collections import deque
+
+from qqstr_ros.voe.sensing.outlook import Outlook
+from qqstr_ros.voe.thing import Thing
+
+_SMALLEST = 7  # pixels
+_LARGEST = 0.16  # of the picture's width, without depth: larger things are screens and people
+_STANDING = 0.25  # seconds for which a still outline must last, without depth
+_RECENT = 0.6  # seconds
+_CROWD = 5  # outlines that appear in that time, when the backdrop is not to be trusted
+
+
+class Turmoil:
+    """Without depth, all rests on a learned backdrop, which a person or a change of light breaks into pieces."""
+
+    def __init__(self) -> None:
+        self._births: deque[float] = deque()
+        self._until: float | None = None
+
+    def update(self, present: list[Thing], outlook: Outlook) -> bool:
+        if outlook.metric:
+            return False
+        self._births.extend(outlook.time for thing in present if thing.seen == 1 and not thing.last.border)
+        while self._births and outlook.time - self._births[0] > _RECENT:
+            self._births.popleft()
+        picture = outlook.camera.width * outlook.camera.height
+        person = any(
+            t.last.animate or (t.last.border and t.last.area > 0.02 * picture and t.last.fill < 0.7) for t in present
+        )
+        if (
+            self._until is None
+            or person
+            or len(self._births) >= _CROWD + 2 * sum(t.trusted or t.seen > 20 for t in present)
+        ):
+            self._until = outlook.time + _RECENT
+        return outlook.time < self._until
+
+
+def earns_trust(thing: Thing, outlook: Outlook) -> bool:
+    """It has been seen a few times running with a steady outline, apart from all else."""
+    needed = 2 if outlook.metric and thing.first.border else 3
+    run = [thing.sightings[index] for index in range(-min(needed, len(thing.sightings)), 0)]
+    areas = [seen.area for seen in run]
+    if len(run) < needed or max(areas) > (1.5 if needed == 3 else 2.5) * min(areas) or thing.best.span < _SMALLEST:
+        return False
+    if outlook.metric:
+        return all(seen.depth and seen.held <= 3 for seen in run) or thing.seen > 15
+    if any(seen.covered > 0.25 for seen in run[1:]) or thing.best.span > _LARGEST * outlook.camera.width:
+        return False
+    return thing.resting >= _STANDING or math.dist(run[0].spot, run[-1].spot) > 0.2 * thing.best.span
