@@ -3,17 +3,18 @@
 import cv2
 import numpy as np
 
+from qqstr_ros.perception.arms import Arms, sleeves
 from qqstr_ros.perception.pieces import continuous
 from qqstr_ros.perception.planes import Surfaces
 from qqstr_ros.perception.regions import detections_of
-from qqstr_ros.perception.splitting import Splitter
+from qqstr_ros.perception.splitting import Splitter, scraps
 from qqstr_ros.perception.view import View
-from qqstr_ros.scene.compiled import kernel
-from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.compiled import kernel, piece
+from qqstr_ros.scene.detections import Detections, Flag
 
 _LEAST_AREA = 14  # working pixels
-_CLEARANCE = 0.008  # a support may be this share of its distance from flat
-_BEYOND = 1.3  # things may be this many times as far away as the support was seen
+_CLEARANCE = 0.006  # a support may be this share of its distance from flat
+_BEYOND = 1.1  # things may be this many times as far away as the support was seen
 _HAND_LENGTH = 0.16  # metres of an arm, from its tip, that count as the hand
 _EMPTY, _RAISED, _LOW, _UNKNOWN = range(4)
 _SQUARE = np.ones((3, 3), np.uint8)
@@ -22,25 +23,94 @@ _SQUARE = np.ones((3, 3), np.uint8)
 class DepthDetector:
     def __init__(self) -> None:
         self._splitter = Splitter()
-        self._arms = np.zeros(1, bool)  # by region
+        self._arms = Arms()
 
     def detect(self, view: View, surfaces: Surfaces) -> Detections:
         camera = view.camera
         rays = (np.arange(camera.width) - camera.cx) / camera.fx, (np.arange(camera.height) - camera.cy) / camera.fy
         support = np.array([0.0, 0.0, 0.0, 1e3]) if surfaces.support is None else surfaces.support
-        kinds, heights = _classify(view.depth, *rays, support, surfaces.walls, surfaces.noise, _BEYOND * surfaces.reach)
+        kinds, heights = _classify(
+            view.depth,
+            *rays,
+            support,
+            surfaces.walls,
+            surfaces.noise,
+            1.5 * _BEYOND * surfaces.reach,
+            surfaces.roughness,
+        )
         foreground = cv2.morphologyEx((kinds == _RAISED).view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
         depth = view.depth.copy()
+        _trim(foreground, view.color)
         _complete(foreground, depth, kinds, view.color, (7 / camera.fx, 2 * surfaces.noise))
         regions = self._splitter.update(view, foreground, depth, surfaces.noise)
-        numbers = np.flatnonzero(regions.areas >= _LEAST_AREA)
+        lowest, highest, distances = _height_ranges(regions.picture, len(regions.areas), heights, view.depth)
+        arms = self._arms.update(view, regions, depth, lowest)
+        regions.freedom[arms] = np.inf  # a hand never becomes one with what it holds
+        sizes = regions.boxes[:, 2:].max(axis=1) * distances / camera.fx
+        # Paper and cables are part of the support.
+        flat = highest < np.minimum(0.12 * sizes, 0.03)
+        numbers = np.flatnonzero(
+            (regions.areas >= _LEAST_AREA)
+            & ~flat
+            & ~sleeves(regions, arms, view)
+            & (distances < _BEYOND * surfaces.reach)
+            & ~scraps(regions, 0.005)
+        )
         found = detections_of(regions.picture, numbers, regions.boxes, view)
+        found.flags = (arms[numbers] * Flag.HAND).astype(np.uint8)
+        found.labels = ["hand" if arm else "" for arm in arms[numbers]]
         return found
 
 
 @kernel
+def _height_ranges(picture: np.ndarray, count: int, heights: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """Each region's least and greatest height, and its least depth."""
+    ranges = np.full((3, count), 1e3)
+    ranges[1] = 0
+    for y in range(picture.shape[0]):
+        for x in range(picture.shape[1]):
+            region = picture[y, x]
+            if region and depth[y, x] > 0:
+                ranges[0, region] = min(ranges[0, region], heights[y, x])
+                ranges[1, region] = max(ranges[1, region], heights[y, x])
+                ranges[2, region] = min(ranges[2, region], depth[y, x])
+    return ranges
+
+
+@kernel
+def _trim(foreground: np.ndarray, color: np.ndarray) -> None:
+    """Stereo matching fattens objects: take off the outer pixels that have the colour of what is behind."""
+    height, width = foreground.shape
+    before = foreground.copy()
+    for y in range(3, height - 3):
+        for x in range(3, width - 3):
+            if not before[y, x]:
+                continue
+            for dy, dx in ((1, 0), (0, 1), (0, -1), (-1, 0)):
+                if not before[y + 2 * dy, x + 2 * dx] and before[y - 2 * dy, x - 2 * dx]:
+                    behind = _contrast(color, y, x, y + 2 * dy, x + 2 * dx)
+                    if _contrast(color, y, x, y - 2 * dy, x - 2 * dx) > 2 * behind + 12:
+                        foreground[y, x] = False
+
+
+@piece
+def _contrast(color: np.ndarray, y: int, x: int, v: int, u: int) -> float:
+    total = 0.0
+    for channel in range(3):
+        total += abs(float(color[y, x, channel]) - float(color[v, u, channel]))
+    return total
+
+
+@kernel
 def _classify(
-    depth: np.ndarray, x: np.ndarray, y: np.ndarray, support: np.ndarray, walls: np.ndarray, noise: float, reach: float
+    depth: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    support: np.ndarray,
+    walls: np.ndarray,
+    noise: float,
+    reach: float,
+    roughness: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """What each pixel is, and its height. At a plane d metres from the camera, noise moves a height by d z noise."""
     kinds, heights = np.full(depth.shape, _EMPTY, np.uint8), np.zeros(depth.shape, np.float32)
@@ -48,7 +118,7 @@ def _classify(
         for column in range(len(x)):
             z, u, v = depth[row, column], x[column], y[row]
             height = (support[0] * u + support[1] * v + support[2]) * z + support[3]
-            margin = z * (_CLEARANCE + 3 * noise * min(support[3], z))
+            margin = max(z * (_CLEARANCE + 3 * noise * min(support[3], z)), 2.2 * roughness)
             heights[row, column] = height
             if z == 0:
                 kinds[row, column] = _UNKNOWN
@@ -58,7 +128,7 @@ def _classify(
                 kinds[row, column] = _RAISED
                 for wall in range(len(walls)):
                     before = (walls[wall, 0] * u + walls[wall, 1] * v + walls[wall, 2]) * z + walls[wall, 3]
-                    if before < z * (2 * _CLEARANCE + 4 * noise * walls[wall, 3]):
+                    if before < z * (2.5 * _CLEARANCE + 4 * noise * walls[wall, 3]):
                         kinds[row, column] = _EMPTY
     return kinds, heights
 
@@ -93,10 +163,7 @@ def _complete(
                 continue
             if kinds[v, u] != _UNKNOWN and not continuous(depth[y, x], depth[v, u], gap):
                 continue
-            near = far = 0
-            for channel in range(3):
-                near += abs(int(color[v, u, channel]) - int(color[y, x, channel]))
-                far += abs(int(color[v, u, channel]) - int(color[far_y, far_x, channel]))
+            near, far = _contrast(color, v, u, y, x), _contrast(color, v, u, far_y, far_x)
             if near < 40 and far > 2 * near + 30:
                 foreground[v, u] = True
                 depth[v, u] = depth[v, u] or depth[y, x]

@@ -5,9 +5,8 @@ import numpy as np
 
 from qqstr_ros.perception.background import Background
 from qqstr_ros.perception.regions import detections_of
-from qqstr_ros.perception.splitting import Regions, Splitter
+from qqstr_ros.perception.splitting import Splitter, scraps
 from qqstr_ros.perception.view import View
-from qqstr_ros.scene.detection_rows import shared_areas
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.frame import Frame
 
@@ -37,22 +36,13 @@ class MotionDetector:
         foreground = _solid(foreground)
         regions = self._splitter.update(view, foreground)
         numbers = np.flatnonzero(
-            (regions.areas >= _LEAST_AREA) & (regions.boxes[:, 2:].min(axis=1) > 2) & ~_scraps(regions)
+            (regions.areas >= _LEAST_AREA) & (regions.boxes[:, 2:].min(axis=1) > 2) & ~scraps(regions, 1.0)
         )
         found = detections_of(regions.picture, numbers, regions.boxes, view)
         share = 1 / _BACKDROP_STEP
         clear = (empty & ~foreground).view(np.uint8) * 255
         found.backdrop = cv2.resize(clear, None, fx=share, fy=share, interpolation=cv2.INTER_AREA) > 224
         return found
-
-
-def _scraps(regions: Regions) -> np.ndarray:
-    """The regions that were never seen free, and are specks by a larger one or lie within its box."""
-    boxes, areas = regions.boxes, regions.areas
-    shared = shared_areas(boxes, boxes + np.array([-2, -2, 4, 4])) / boxes[:, 2:].prod(axis=1).clip(1)[:, None]
-    within = (shared > 0.7) & (areas[:, None] < areas)
-    specks = (shared > 0) & (areas[:, None] < 0.015 * areas)
-    return (within | specks).any(axis=1) & (regions.freedom < 0.09)
 
 
 def _solid(foreground: np.ndarray) -> np.ndarray:

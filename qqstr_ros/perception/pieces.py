@@ -2,37 +2,16 @@
 
 import numpy as np
 
+from qqstr_ros.perception.tones import Tone, squared_contrast, tone_at
 from qqstr_ros.scene.compiled import kernel, piece
 
-_ALIKE = 11.0**2  # squared distance between tones that count as one colour
+_ALIKE = 9.0**2  # squared distance between tones that count as one colour
 _NEIGHBOURS = ((0, 1), (1, 0), (0, -1), (-1, 0))
-_LIGHTNESS = (14 * np.log(np.arange(766) + 40)).astype(np.float32)
-
-
-@kernel
-def tones_of(color: np.ndarray, foreground: np.ndarray) -> np.ndarray:
-    """Two measures of colour that shade leaves alone, and the logarithm of lightness, which weighs less."""
-    tones = np.zeros(color.shape, np.float32)
-    for y in range(color.shape[0]):
-        for x in range(color.shape[1]):
-            if foreground[y, x]:
-                blue, green, red = int(color[y, x, 0]), int(color[y, x, 1]), int(color[y, x, 2])
-                scale = 100 / (blue + green + red + 40)
-                tones[y, x, 0] = _LIGHTNESS[blue + green + red]
-                tones[y, x, 1], tones[y, x, 2] = 2 * scale * (red - green), scale * (red + green - 2 * blue)
-    return tones
 
 
 @piece
-def _tone(tones: np.ndarray, y: int, x: int) -> tuple[float, float, float]:
-    return float(tones[y, x, 0]), float(tones[y, x, 1]), float(tones[y, x, 2])
-
-
-@piece
-def _alike(a: tuple[float, float, float], b: tuple[float, float, float]) -> bool:
-    """Vivid colours vary more with the light."""
-    vividness = 1 + (a[1] * b[1] + a[2] * b[2]) / 60**2
-    return (a[0] - b[0]) ** 2 + ((a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2) / max(vividness, 1.0) < _ALIKE
+def _alike(a: Tone, b: Tone) -> bool:
+    return squared_contrast(a, b) < _ALIKE
 
 
 @piece
@@ -69,7 +48,7 @@ def claim(
                 if not (0 <= v < height and 0 <= u < width and foreground[v, u]) or claims[v, u]:
                     continue
                 near = continuous(depth[v, u], last_depth[y, x], (2 * gap[0], gap[1]))
-                if near and _alike(_tone(tones, v, u), _tone(last_tones, y, x)):
+                if near and _alike(tone_at(tones, v, u), tone_at(last_tones, y, x)):
                     claims[v, u] = region
                     sources[count, 0], sources[count, 1], sources[count, 2], sources[count, 3] = v, u, v, u
                     count += 1
@@ -81,7 +60,9 @@ def claim(
             v, u = y + dy, x + dx
             if not (0 <= v < height and 0 <= u < width and foreground[v, u]) or claims[v, u]:
                 continue
-            if continuous(depth[y, x], depth[v, u], gap) and _alike(_tone(tones, v, u), _tone(tones, from_y, from_x)):
+            if continuous(depth[y, x], depth[v, u], gap) and _alike(
+                tone_at(tones, v, u), tone_at(tones, from_y, from_x)
+            ):
                 claims[v, u] = claims[y, x]
                 sources[count, 0], sources[count, 1], sources[count, 2], sources[count, 3] = v, u, from_y, from_x
                 count += 1
@@ -108,7 +89,7 @@ def grow(
                 continue
             free[start_y, start_x] = False
             queue[0, 0], queue[0, 1], head, size = start_y, start_x, 0, 1
-            mean = _tone(tones, start_y, start_x)
+            mean = tone_at(tones, start_y, start_x)
             while head < size:
                 y, x = queue[head, 0], queue[head, 1]
                 head += 1
@@ -116,7 +97,7 @@ def grow(
                     v, u = y + dy, x + dx
                     if not (0 <= v < height and 0 <= u < width and free[v, u]) or claims[v, u] != claims[y, x]:
                         continue
-                    tone = _tone(tones, v, u)
+                    tone = tone_at(tones, v, u)
                     if continuous(depth[y, x], depth[v, u], gap) and _alike(tone, mean):
                         free[v, u] = False
                         queue[size, 0], queue[size, 1] = v, u
@@ -126,6 +107,7 @@ def grow(
                             mean[0] + rate * (tone[0] - mean[0]),
                             mean[1] + rate * (tone[1] - mean[1]),
                             mean[2] + rate * (tone[2] - mean[2]),
+                            mean[3] + rate * (tone[3] - mean[3]),
                         )
             if size >= least:
                 for index in range(size):
@@ -149,42 +131,44 @@ def spread(
             for dy, dx in _NEIGHBOURS:
                 v, u = y + dy, x + dx
                 if 0 <= v < height and 0 <= u < width and pieces[v, u] and continuous(depth[y, x], depth[v, u], gap):
-                    a, b = _tone(tones, y, x), _tone(tones, v, u)
-                    distance = abs(a[0] - b[0]) + abs(a[1] - b[1]) + abs(a[2] - b[2])
+                    distance = squared_contrast(tone_at(tones, y, x), tone_at(tones, v, u))
                     if distance < best:
                         best, wider[y, x] = distance, pieces[v, u]
     return wider
 
 
 @kernel
-def summarise(pieces: np.ndarray, count: int, tones: np.ndarray, claims: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each piece's mean tone, and the claim that most of its pixels carry (by Boyer and Moore's vote)."""
-    sums, owners, leads = np.zeros((count, 4)), np.zeros(count, np.int32), np.zeros(count, np.int32)
+def summarise(
+    pieces: np.ndarray, count: int, tones: np.ndarray, depth: np.ndarray, claims: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each piece's mean tone and depth, and the claim that most of its pixels carry (by Boyer and Moore's vote)."""
+    sums, owners, leads = np.zeros((count, 5)), np.zeros(count, np.int32), np.zeros(count, np.int32)
     for y in range(pieces.shape[0]):
         for x in range(pieces.shape[1]):
             number = pieces[y, x]
             if number:
                 for channel in range(3):
                     sums[number, channel] += tones[y, x, channel]
-                sums[number, 3] += 1
+                sums[number, 3] += depth[y, x]
+                sums[number, 4] += 1
                 if leads[number] == 0:
                     owners[number] = claims[y, x]
                 leads[number] += 1 if owners[number] == claims[y, x] else -1
     for number in range(1, count):
-        for channel in range(3):
-            sums[number, channel] /= sums[number, 3]
-    return sums[:, :3], owners
+        for channel in range(4):
+            sums[number, channel] /= sums[number, 4]
+    return sums[:, :3].copy(), sums[:, 3].copy(), owners
 
 
 @kernel
 def border_samples(pieces: np.ndarray, depth: np.ndarray, gap: tuple[float, float], focal: float) -> np.ndarray:
     """A row for each pair of touching pixels of two pieces.
 
-    Columns: the lower and the higher piece number; 1 if the surface could be measured on both sides; its inward bend
-    in radians; and its step from the lower piece to the higher, in pixel widths.
+    Columns: the lower and the higher piece number; 1 if they touch in depth too; 1 if the surface could be measured on
+    both sides; its inward bend in radians; and its step from the lower piece to the higher, in pixel widths.
     """
     height, width = pieces.shape
-    samples, count = np.empty((2 * height * width, 5), np.float32), 0
+    samples, count = np.empty((2 * height * width, 6), np.float32), 0
     for y in range(height):
         for x in range(width):
             a = pieces[y, x]
@@ -194,11 +178,13 @@ def border_samples(pieces: np.ndarray, depth: np.ndarray, gap: tuple[float, floa
                 if y + dy == height or x + dx == width:
                     continue
                 b = pieces[y + dy, x + dx]
-                if b == 0 or b == a or not continuous(depth[y, x], depth[y + dy, x + dx], gap):
+                if b == 0 or b == a:
                     continue
-                known, bend, step = _crease(pieces, depth, y, x, dy, dx, focal)
+                touching = continuous(depth[y, x], depth[y + dy, x + dx], gap)
+                known, bend, step = _crease(pieces, depth, y, x, dy, dx, focal) if touching else (0.0, 0.0, 0.0)
                 samples[count, 0], samples[count, 1] = min(a, b), max(a, b)
-                samples[count, 2], samples[count, 3], samples[count, 4] = known, bend, step if a < b else -step
+                samples[count, 2], samples[count, 3] = touching, known
+                samples[count, 4], samples[count, 5] = bend, step if a < b else -step
                 count += 1
     return samples[:count]
 

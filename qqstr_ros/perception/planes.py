@@ -8,14 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from qqstr_ros.perception.view import View
-from qqstr_ros.scene.compiled import kernel
+from qqstr_ros.scene.compiled import kernel, piece
 
 _STRIDE = 7  # working pixels between samples
-_MOST_PLANES = 5
+_MOST_PLANES = 7
 _LEAST_SHARE = 0.03  # of the samples
 _TRIALS = np.random.default_rng(0).random((48, 5))  # fixed, so that a picture always gives the same planes
 _WARP = 0.006  # no sensor is flatter than this share of the distance
 _LEVEL = np.cos(np.radians(12))
+_LAYERS = 0.035  # metres between level planes that are one support
+
+_Fit = tuple[float, float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +30,12 @@ class Surfaces:
     walls: np.ndarray  # (n, 4) large planes with nothing behind them
     noise: float  # standard deviation of 1/z, in 1/m
     reach: float  # metres of depth out to which the support was seen
+    roughness: float  # metres, one standard deviation, by which a support of several layers is not flat
 
 
 class PlaneFinder:
     def __init__(self) -> None:
+        self._reach = 0.0
         self._fits = np.empty((0, 3))
         self._support: np.ndarray | None = None
 
@@ -41,14 +46,27 @@ class PlaneFinder:
         y = (np.arange(depth.shape[0]) * _STRIDE + _STRIDE // 2 - camera.cy) / camera.fy
         nearness = np.divide(1, depth, out=np.zeros(depth.shape), where=depth > 0)
         noise = _noise(nearness)
-        self._fits, shares, behind, reaches = _find_planes(nearness, x, y, noise, self._fits, _TRIALS)
-        planes = np.c_[-self._fits, np.ones(len(shares))] / np.linalg.norm(self._fits, axis=1, keepdims=True)
+        rows, columns = np.nonzero(nearness)
+        values = nearness[rows, columns]
+        samples = np.array([x[columns], y[rows], values, 2.5 * noise + _WARP * values])  # the last is the tolerance
+        self._fits, owners = _find_planes(samples, nearness, x, y, self._fits, _TRIALS)
+        planes = _planes(self._fits)
+        shares = np.bincount(owners, minlength=_MOST_PLANES)[: len(planes)] / nearness.size
+        behind = (values - self._fits @ np.r_[samples[:2], [np.ones(len(values))]] < -3 * samples[3]).sum(axis=1)
+        is_wall = (shares > 0.06) & (behind < 0.1 * shares * nearness.size)
         chosen, certain = self._choose(planes, shares, down)
-        is_wall = (shares > 0.06) & (behind < 0.1 * shares) & (np.arange(len(shares)) != chosen)
         if chosen is None:
-            return Surfaces(None, down, planes[is_wall], noise, np.inf)
-        self._support = support = planes[chosen]
-        return Surfaces(support, -support[:3] if certain else None, planes[is_wall], noise, reaches[chosen])
+            return Surfaces(None, down, planes[is_wall], noise, np.inf, 0.0)
+        # Mats and papers are planes of their own, and one support with the table under them.
+        parts = (planes[:, :3] @ planes[chosen, :3] > _LEVEL) & (abs(planes[:, 3] - planes[chosen, 3]) < _LAYERS)
+        points = (np.r_[samples[:2], [np.ones(len(values))]] / values)[:, np.isin(owners, np.flatnonzero(parts))].T
+        support, roughness = planes[chosen], 0.0
+        if parts.sum() > 1:
+            support = _planes(np.linalg.lstsq(points, np.ones(len(points)), rcond=None)[0][None])[0]
+            roughness = float((points @ support[:3] + support[3]).std())
+        self._support = support
+        self._reach = reach = max(float(np.sort(points[:, 2])[-1 - len(points) // 50]), 0.995 * self._reach)
+        return Surfaces(support, -support[:3] if certain else None, planes[is_wall & ~parts], noise, reach, roughness)
 
     def _choose(self, planes: np.ndarray, shares: np.ndarray, down: np.ndarray | None) -> tuple[int | None, bool]:
         """The highest large level plane, and whether it is known to be level."""
@@ -69,93 +87,98 @@ class PlaneFinder:
         return int(np.where(level, planes[:, 3], np.inf).argmin()), certain
 
 
-@kernel
 def _noise(nearness: np.ndarray) -> float:
     """From second differences, which are zero on any plane."""
-    bends = [0.0]
-    for row in nearness:
-        for x in range(1, len(row) - 1):
-            if min(row[x - 1], row[x], row[x + 1]) > 0:
-                bends.append(abs(row[x - 1] - 2 * row[x] + row[x + 1]))
-    return float(np.median(np.array(bends))) / (0.6745 * np.sqrt(6))
+    left, middle, right = nearness[:, :-2], nearness[:, 1:-1], nearness[:, 2:]
+    bends = abs(left - 2 * middle + right)[left * middle * right > 0]
+    return float(np.partition(bends, len(bends) // 2)[len(bends) // 2] / (0.6745 * np.sqrt(6))) if len(bends) else 0.0
+
+
+def _planes(fits: np.ndarray) -> np.ndarray:
+    return np.c_[-fits, np.ones(len(fits))] / np.linalg.norm(fits, axis=1, keepdims=True)
 
 
 @kernel
 def _find_planes(
-    nearness: np.ndarray, x: np.ndarray, y: np.ndarray, noise: float, last: np.ndarray, trials: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Take planes out one by one, by RANSAC: each one's fit, the shares of samples on and behind it, and its reach."""
-    rows, columns = np.nonzero(nearness)
-    samples = np.empty((4, len(rows)))  # x/z, y/z, 1/z, tolerance
-    for index in range(len(rows)):
-        value = nearness[rows[index], columns[index]]
-        samples[0, index], samples[1, index] = x[columns[index]], y[rows[index]]
-        samples[2, index], samples[3, index] = value, 2.5 * noise + _WARP * value
-    fits, figures = np.zeros((_MOST_PLANES, 3)), np.zeros((3, _MOST_PLANES))
-    rest, count = samples, 0
-    while count < _MOST_PLANES and rest.shape[1] > max(_LEAST_SHARE * nearness.size, 8):
-        fit = _best_trial(rest, nearness, x, y, last, trials)
-        for _ in range(2):
-            fit = _refit(rest, fit)
-        on = np.abs(_residuals(rest, fit)) < 1
-        if on.sum() < max(_LEAST_SHARE * nearness.size, 8):
-            break
-        fits[count] = fit
-        figures[0, count] = on.sum() / nearness.size
-        figures[1, count] = (_residuals(samples, fit) < -3).sum() / nearness.size
-        figures[2, count] = 1 / np.sort(rest[2][on])[on.sum() // 50]
-        rest, count = np.ascontiguousarray(rest[:, ~on]), count + 1
-    return fits[:count], figures[0, :count], figures[1, :count], figures[2, :count]
-
-
-@kernel
-def _residuals(samples: np.ndarray, fit: np.ndarray) -> np.ndarray:
-    """In tolerances; positive in front of the plane."""
-    return (samples[2] - fit[0] * samples[0] - fit[1] * samples[1] - fit[2]) / samples[3]
-
-
-@kernel
-def _best_trial(
     samples: np.ndarray, nearness: np.ndarray, x: np.ndarray, y: np.ndarray, last: np.ndarray, trials: np.ndarray
-) -> np.ndarray:
+) -> tuple[np.ndarray, np.ndarray]:
+    """Take planes out one by one, by RANSAC: their fits, and each sample's plane, or _MOST_PLANES."""
+    fits, owners = np.zeros((_MOST_PLANES, 3)), np.full(samples.shape[1], _MOST_PLANES)
+    rest, least = np.arange(samples.shape[1]), max(_LEAST_SHARE * nearness.size, 8)
+    for plane in range(_MOST_PLANES):
+        if len(rest) < least:
+            return fits[:plane], owners
+        a, b, c = _refit(samples, rest, _refit(samples, rest, _best_trial(samples, rest, nearness, x, y, last, trials)))
+        left = 0
+        for index in rest:
+            if _weight(samples, index, (a, b, c)) > 0:
+                owners[index] = plane
+            else:
+                rest[left] = index
+                left += 1
+        if len(rest) - left < least:
+            return fits[:plane], owners
+        fits[plane, 0], fits[plane, 1], fits[plane, 2], rest = a, b, c, rest[:left]
+    return fits[:_MOST_PLANES], owners
+
+
+@piece
+def _weight(samples: np.ndarray, index: int, fit: _Fit) -> float:
+    """1 - (miss / tolerance)², or 0 for an outlier."""
+    miss = (samples[2, index] - fit[0] * samples[0, index] - fit[1] * samples[1, index] - fit[2]) / samples[3, index]
+    return 1 - miss * miss if abs(miss) < 1 else 0.0
+
+
+@piece
+def _best_trial(
+    samples: np.ndarray,
+    rest: np.ndarray,
+    nearness: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    last: np.ndarray,
+    trials: np.ndarray,
+) -> _Fit:
     """The best of the last frame's planes, and of planes through a sample and two others beside and below it."""
-    best, best_score = np.array([0.0, 0.0, 1.0]), -1.0
+    best, best_score = (0.0, 0.0, 1.0), 0.0
     for trial in range(len(last) + len(trials)):
         if trial < len(last):
-            a, b, c = last[trial]
+            fit = last[trial, 0], last[trial, 1], last[trial, 2]
         else:
-            pick, across, down, left, up = trials[trial - len(last)]
-            u, v, value = samples[:3, int(pick * samples.shape[1])]
-            column, row = np.searchsorted(x, u), np.searchsorted(y, v)
-            other_column = min(max(column + int(2 + 8 * across) * (-1 if left < 0.5 else 1), 0), len(x) - 1)
-            other_row = min(max(row + int(1 + 5 * down) * (-1 if up < 0.5 else 1), 0), len(y) - 1)
-            a = (nearness[row, other_column] - value) / (x[other_column] - u)
-            b = (nearness[other_row, column] - value) / (y[other_row] - v)
-            c = value - a * u - b * v
+            draw = trials[trial - len(last)]
+            index = rest[int(draw[0] * len(rest))]
+            u, v, value = samples[0, index], samples[1, index], samples[2, index]
+            column, row = _beside(x, u, int(2 + 8 * draw[1]), draw[3]), _beside(y, v, int(1 + 5 * draw[2]), draw[4])
+            a = (nearness[_beside(y, v, 0, 0.0), column] - value) / (x[column] - u)
+            b = (nearness[row, _beside(x, u, 0, 0.0)] - value) / (y[row] - v)
+            fit = a, b, value - a * u - b * v
         score = 0.0
-        for index in range(0, samples.shape[1], 2):
-            miss = (samples[2, index] - a * samples[0, index] - b * samples[1, index] - c) / samples[3, index]
-            score += max(1 - miss * miss, 0.0)
+        for place in range(0, len(rest), 2):
+            score += _weight(samples, rest[place], fit)
         if score > best_score:
-            best[0], best[1], best[2], best_score = a, b, c, score
+            best, best_score = fit, score
     return best
 
 
-@kernel
-def _refit(samples: np.ndarray, fit: np.ndarray) -> np.ndarray:
+@piece
+def _beside(grid: np.ndarray, value: float, steps: int, draw: float) -> int:
+    """The index so many steps to one side of a value of an even grid."""
+    index = round((value - grid[0]) / max(grid[-1] - grid[0], 1e-9) * (len(grid) - 1))
+    return min(max(index + (steps if draw < 0.5 else -steps), 0), len(grid) - 1)
+
+
+@piece
+def _refit(samples: np.ndarray, rest: np.ndarray, fit: _Fit) -> _Fit:
     """Weighted least squares on the inliers."""
-    weights = np.maximum(1 - _residuals(samples, fit) ** 2, 0.0)
-    total = weights.sum()
-    mean_x, mean_y = (weights * samples[0]).sum() / total, (weights * samples[1]).sum() / total
-    mean = (weights * samples[2]).sum() / total
-    xx = xy = yy = xw = yw = 0.0
-    for index in np.flatnonzero(weights):
-        u, v, w = samples[0, index] - mean_x, samples[1, index] - mean_y, samples[2, index] - mean
-        weight = weights[index]
+    n = x = y = w = xx = xy = yy = xw = yw = 0.0
+    for index in rest:
+        weight, u, v, value = _weight(samples, index, fit), samples[0, index], samples[1, index], samples[2, index]
+        n, x, y, w = n + weight, x + weight * u, y + weight * v, w + weight * value
         xx, xy, yy = xx + weight * u * u, xy + weight * u * v, yy + weight * v * v
-        xw, yw = xw + weight * u * w, yw + weight * v * w
+        xw, yw = xw + weight * u * value, yw + weight * v * value
+    xx, xy, yy, xw, yw = xx - x * x / n, xy - x * y / n, yy - y * y / n, xw - x * w / n, yw - y * w / n
     determinant = xx * yy - xy * xy
     if not determinant > 1e-12:
         return fit
     a, b = (xw * yy - yw * xy) / determinant, (yw * xx - xw * xy) / determinant
-    return np.array([a, b, mean - a * mean_x - b * mean_y])
+    return a, b, (w - a * x - b * y) / n

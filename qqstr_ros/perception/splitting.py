@@ -4,15 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qqstr_ros.perception.pieces import border_samples, claim, grow, spread, summarise, tones_of
+from qqstr_ros.perception.grouping import kindred, unite
+from qqstr_ros.perception.pieces import border_samples, claim, grow, spread, summarise
 from qqstr_ros.perception.regions import measure
+from qqstr_ros.perception.tones import contrasts, tones_of
 from qqstr_ros.perception.view import View
-from qqstr_ros.scene.compiled import kernel, piece
 from qqstr_ros.scene.detection_rows import shared_areas
 
 _LEAST_PIECE = 10  # pixels
 _SETTLED = 0.09  # seconds of freedom after which a region stays an object of its own
 _CREASE = 0.65  # radians of inward bend at which two colours are two objects
+_ONE_COLOR = 13.0  # distance between the tones of two faces of one object
+_MARGIN = np.array([-2, -2, 4, 4])
+_NECK = 0.3  # a seam shorter than this share of an object's side is a touch
 _STEP = 3.0  # likewise, in pixel widths of depth
 
 
@@ -23,11 +27,9 @@ class Regions:
     picture: np.ndarray  # region numbers
     boxes: np.ndarray
     areas: np.ndarray
-    tones: np.ndarray  # mean of pieces.tones_of
     origins: np.ndarray  # its number in the last frame, or 0
     freedom: np.ndarray  # seconds for which it has been seen touching nothing
     shifts: np.ndarray  # pixels since the last frame
-    contacts: np.ndarray  # (m, 2) regions that touch
 
 
 @dataclass(slots=True)
@@ -35,15 +37,18 @@ class _Pieces:
     boxes: np.ndarray
     areas: np.ndarray
     tones: np.ndarray
+    depths: np.ndarray
     owners: np.ndarray  # the last frame's region that it continues, or 0
-    pairs: np.ndarray  # (m, 2) pieces that touch
-    lengths: np.ndarray  # (m,) of each pair's border
-    creases: np.ndarray  # (m,) 1 at the limit between one object and two; NaN if not measured
+    pairs: np.ndarray  # (m, 2) pieces that touch in the picture
+    lengths: np.ndarray  # (m,) of the border along which they touch in depth too
+    measured: np.ndarray  # (m,) the part of that length at which the crease could be measured
+    creases: np.ndarray  # (m,) 1 at the limit between one object and two
 
 
 class Splitter:
     def __init__(self) -> None:
-        self._last: Regions | None = None
+        none = np.zeros((1, 4), np.int32)
+        self._last = Regions(none, none, none[:, 0], none[:, 0], np.zeros(1), none[:, :2])
         self._time = np.inf
         self._memory: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
@@ -53,63 +58,57 @@ class Splitter:
         gap = 7 / view.camera.fx, 2 * float(noise)
         tones = tones_of(view.color, foreground)
         claims = np.zeros(foreground.shape, np.int32)
-        if self._last is not None:
+        if self._memory is not None:
             claims = claim(foreground, tones, z, gap, self._memory, self._last.shifts)
         picture, solid, count = _cut(foreground, tones, z, gap, claims)
         pieces = _Pieces(
             *measure(picture, count),
-            *summarise(picture, count, tones, claims),
+            *summarise(picture, count, tones, z, claims),
             *_borders(border_samples(picture, z, gap, view.camera.fx), count),
         )
-        groups, firm = self._group(pieces, depth is not None)
+        groups, firm = self._group(pieces, None if depth is None else view.camera.fx)
         regions = self._regions(groups.take(picture), groups, pieces, view.frame.time - self._time)
         # Rims and slivers pass nothing on, or a thing that emerges beside an object would be claimed by it.
         self._memory = (groups * firm).take(solid), tones, z
         self._last, self._time = regions, view.frame.time
         return regions
 
-    def _group(self, pieces: _Pieces, has_depth: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Each piece's region, and whether it belongs there by more than being small."""
-        owners = pieces.owners
-        if self._last is not None:
-            owners = np.where(self._last.freedom[owners] >= _SETTLED, owners, 0).astype(np.int32)
+    def _group(self, pieces: _Pieces, focal: float | None) -> tuple[np.ndarray, np.ndarray]:
+        """Each piece's region, and whether it belongs there by more than being small. No focal length, no depth."""
+        settled = np.where(self._last.freedom[pieces.owners] >= _SETTLED, pieces.owners, 0).astype(np.int32)
         a, b = pieces.pairs.T
         same = (pieces.owners[a] == pieces.owners[b]) & (pieces.owners[a] > 0)
-        contrast = np.linalg.norm(pieces.tones[a] - pieces.tones[b], axis=1)
-        if has_depth:
-            limit = np.where(same, 1.6, 1.0) * np.where(contrast < 18, 2.0, 1.0)
-            wanted = np.where(np.isnan(pieces.creases), same | (contrast < 18), pieces.creases < limit)
-            forced = (contrast < 11) & (pieces.creases < 0.4) & (pieces.lengths > 8)
-        else:
-            wanted, forced = self._by_outline(pieces, same, contrast)
-        order = np.lexsort((-pieces.lengths, ~same))
-        pairs = np.r_[pieces.pairs[order], self._parted(pieces)]
-        wanted, forced = (np.r_[rule[order], np.ones(len(pairs) - len(order), bool)] for rule in (wanted, forced))
-        return _unite(pairs, wanted, forced, owners, pieces.areas)
+        contrast = contrasts(pieces.tones, pieces.pairs)
+        evidence, forced = (self._by_outline if focal is None else _by_surface)(pieces, same, contrast)
+        apart = np.r_[
+            self._parted(pieces), kindred(pieces.boxes, pieces.depths, focal) if focal else np.empty((0, 2), np.int64)
+        ]
+        apart = apart[contrasts(pieces.tones, apart) < _ONE_COLOR]
+        joined = pieces.lengths > 0
+        return unite(
+            np.r_[pieces.pairs[joined], apart],
+            np.r_[evidence[joined], 0.6 * np.sqrt(pieces.areas[apart].min(axis=1))],
+            np.r_[forced[joined], np.zeros(len(apart), bool)],
+            settled,
+            pieces.areas,
+            _NECK if focal else 0.0,
+        )
 
     def _by_outline(self, pieces: _Pieces, same: np.ndarray, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """With no depth, a new colour is part of a known object if it lies within its box or along a whole side."""
-        if self._last is None:
-            return np.ones(len(same), bool), np.zeros(len(same), bool)
         a, b = pieces.pairs.T
-        owners, areas = pieces.owners, self._last.areas
-        host, new = np.where(areas[owners[a]] > areas[owners[b]], (a, b), (b, a))
-        known = owners[host]
-        boxes = np.where(
-            owners[:, None] > 0,
-            self._last.boxes[owners] + np.pad(self._last.shifts, ((0, 0), (0, 2)))[owners],
-            pieces.boxes,
-        )
-        expected = self._last.boxes + np.c_[self._last.shifts - 2, np.full(self._last.shifts.shape, 4)]
-        inside = shared_areas(boxes, expected)[new, known] > 0.75 * boxes[new, 2:].prod(axis=1)
-        along = pieces.lengths > 0.6 * self._last.boxes[known, 2:].min(axis=1)
-        together = abs(self._last.shifts[owners[a]] - self._last.shifts[owners[b]]).max(axis=1) <= 2
-        return same | (known == 0) | inside | along, (contrast < 8) & together & (pieces.lengths > 8)
+        last, owners = self._last, pieces.owners
+        host, new = np.where(last.areas[owners[a]] > last.areas[owners[b]], (a, b), (b, a))
+        expected = last.boxes + np.pad(last.shifts, ((0, 0), (0, 2)))
+        boxes, known = np.where(owners[:, None] > 0, expected[owners], pieces.boxes), owners[host]
+        inside = shared_areas(boxes, expected + _MARGIN)[new, known] > 0.75 * boxes[new, 2:].prod(axis=1)
+        along = pieces.lengths > 0.6 * last.boxes[known, 2:].min(axis=1)
+        together = abs(last.shifts[owners[a]] - last.shifts[owners[b]]).max(axis=1) <= 2
+        wanted = same | (known == 0) | inside | along
+        return np.where(wanted, 1.0, -0.5) * pieces.lengths, (contrast < 7) & together & (pieces.lengths > 8)
 
     def _parted(self, pieces: _Pieces) -> np.ndarray:
-        """Pairs of pieces that are one object with something in front of its middle: alike, and within its old size."""
-        if self._last is None:
-            return np.empty((0, 2), np.int64)
+        """Pairs of pieces that are one object if of one colour: they were, and they fit within its old size."""
         order = np.lexsort((-pieces.areas, pieces.owners))
         owners, first = np.unique(pieces.owners[order], return_index=True)
         main = order[first][owners.searchsorted(pieces.owners)]
@@ -117,29 +116,35 @@ class Splitter:
         span = np.maximum(boxes[:, :2] + boxes[:, 2:], boxes[main, :2] + boxes[main, 2:])
         span -= np.minimum(boxes[:, :2], boxes[main, :2])
         fits = (span <= self._last.boxes[pieces.owners, 2:] + 2).all(axis=1) & (pieces.owners > 0)
-        alike = np.linalg.norm(pieces.tones - pieces.tones[main], axis=1) < 15
-        return np.c_[np.arange(len(main)), main][fits & alike]
+        return np.c_[np.arange(len(main)), main][fits & (main != np.arange(len(main)))]
 
     def _regions(self, picture: np.ndarray, groups: np.ndarray, pieces: _Pieces, elapsed: float) -> Regions:
-        count = int(groups.max()) + 1
+        count, last = int(groups.max()) + 1, self._last
         boxes, areas = measure(picture, count)
-        tones = np.zeros((count, 3))
-        np.add.at(tones, groups, pieces.tones * pieces.areas[:, None])
-        origins, freedom, shifts = np.zeros(count, np.int32), np.zeros(count), np.zeros((count, 2), np.int32)
-        if self._last is not None:
-            votes = np.zeros((count, len(self._last.areas)))
-            np.add.at(votes, (groups, pieces.owners), pieces.areas * (pieces.owners > 0))
-            origins = (votes * (votes == votes.max(axis=0))).argmax(axis=1).astype(np.int32)
-            known, before = origins > 0, self._last.boxes[origins]
-            freedom[known] = self._last.freedom[origins[known]]
-            # Of the two edges on an axis, the one that moved less: the other may be a cover's.
-            low = boxes[:, :2] - before[:, :2]
-            high = low + boxes[:, 2:] - before[:, 2:]
-            shifts[known] = np.where(abs(low) < abs(high), low, high)[known]
+        votes = np.zeros((count, len(last.areas)))
+        np.add.at(votes, (groups, pieces.owners), pieces.areas * (pieces.owners > 0))
+        origins = (votes * (votes == votes.max(axis=0))).argmax(axis=1)
+        # Of the two edges on an axis, the one that moved less: the other may be a cover's.
+        low = boxes[:, :2] - last.boxes[origins, :2]
+        high = low + boxes[:, 2:] - last.boxes[origins, 2:]
+        shifts = np.where(abs(low) < abs(high), low, high) * (origins > 0)[:, None]
         contacts = groups[pieces.pairs]
-        contacts = contacts[contacts[:, 0] != contacts[:, 1]]
-        freedom[(origins > 0) & ~np.isin(np.arange(count), contacts)] += elapsed
-        return Regions(picture, boxes, areas, tones / areas.clip(1)[:, None], origins, freedom, shifts, contacts)
+        free = origins > 0
+        free[contacts[contacts[:, 0] != contacts[:, 1]]] = False
+        return Regions(picture, boxes, areas, origins, last.freedom[origins] + np.where(free, elapsed, 0), shifts)
+
+
+def _by_surface(pieces: _Pieces, same: np.ndarray, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two colours are one object where the surface runs on, or bends outwards, from one to the other.
+
+    What was one object takes a sharper crease to part, and a newcomer to a known object a flatter seam to join.
+    """
+    alike = contrast < _ONE_COLOR
+    strangers = ~same & (pieces.owners[pieces.pairs].max(axis=1) > 0) & (contrast > 2 * _ONE_COLOR)
+    limit = np.where(alike, 3.0, np.where(strangers, 0.35, np.where(same, 1.3, 0.9)))
+    measured = pieces.measured * (1 - pieces.creases / limit).clip(np.where(alike, 0, -1.5), 1)
+    guessed = (pieces.lengths - pieces.measured) * np.where(alike, 0.5, np.where(same, 0.2, -0.5))
+    return measured + guessed, (contrast < 9) & (pieces.creases < 0.4) & (pieces.measured > 8)
 
 
 def _cut(
@@ -156,52 +161,20 @@ def _cut(
     return pieces, solid, count
 
 
-def _borders(samples: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _borders(samples: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     keys, index = np.unique(
         samples[:, 0].astype(np.int64) * count + samples[:, 1].astype(np.int64), return_inverse=True
     )
-    known, bends, steps = (np.bincount(index, samples[:, column]) for column in (2, 3, 4))
-    creases = np.maximum(bends / _CREASE, abs(steps) / _STEP) / np.where(known >= 2, known, np.nan)
-    return np.c_[keys // count, keys % count], np.bincount(index), creases
+    lengths, measured, bends, steps = (np.bincount(index, samples[:, column]) for column in (2, 3, 4, 5))
+    creases = np.maximum(bends / _CREASE, abs(steps) / _STEP) / measured.clip(1)
+    return np.c_[keys // count, keys % count], lengths, measured, creases
 
 
-@piece
-def _root(parents: np.ndarray, node: int) -> int:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
-
-
-@kernel
-def _unite(
-    pairs: np.ndarray, wanted: np.ndarray, forced: np.ndarray, owners: np.ndarray, areas: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Join the wanted pairs, in order, but two known objects only if forced; then slivers to their neighbours."""
-    count = len(areas)
-    parents, owners, areas = np.arange(count), owners.copy(), areas.copy()
-    firm = np.ones(count, np.bool_)
-    for slivers in (False, True):
-        if slivers:
-            for node in range(count):
-                firm[node] = areas[_root(parents, node)] >= 2 * _LEAST_PIECE
-        for index in range(len(pairs)):
-            a, b = _root(parents, pairs[index, 0]), _root(parents, pairs[index, 1])
-            if areas[a] < areas[b]:
-                a, b = b, a
-            if slivers:
-                join = areas[b] < 2 * _LEAST_PIECE
-            else:
-                join = forced[index] or (wanted[index] and (owners[a] == owners[b] or min(owners[a], owners[b]) == 0))
-            if join and a != b:
-                parents[b], owners[a] = a, owners[a] or owners[b]
-                areas[a] += areas[b]
-    groups, total = np.zeros(count, np.int32), 0
-    for node in range(1, count):
-        root = _root(parents, node)
-        if groups[root] == 0:
-            total += 1
-            groups[root] = total
-        groups[node] = groups[root]
-        firm[node] |= node == root
-    return groups, firm
+def scraps(regions: Regions, share: float) -> np.ndarray:
+    """The regions that were never seen free, and are specks or strips by a larger one or lie in its box and have under a share of its area."""
+    boxes, areas = regions.boxes, regions.areas
+    shared = shared_areas(boxes, boxes + _MARGIN) / boxes[:, 2:].prod(axis=1).clip(1)[:, None]
+    within = (shared > 0.7) & (areas[:, None] < share * areas)
+    thin = areas < 3.5 * boxes[:, 2:].max(axis=1)
+    specks = (shared > 0) & (areas[:, None] < np.where(thin, 0.3, 0.012)[:, None] * areas)
+    return (within | specks).any(axis=1) & (regions.freedom < _SETTLED)

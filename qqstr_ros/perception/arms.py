@@ -1,0 +1,64 @@
+"""Tells hands and arms among the depth detector's regions: they reach in from outside, above the support."""
+
+import numpy as np
+
+from qqstr_ros.perception.splitting import Regions
+from qqstr_ros.perception.view import View
+from qqstr_ros.scene.compiled import kernel
+from qqstr_ros.scene.detection_rows import shared_areas
+
+_ALOFT = 0.03  # metres above the support
+_LEAST_AREA = 0.0012  # square metres of a hand in view
+_THICKEST = 0.14  # metres, of an arm
+_SHORTEST = 0.17  # metres, of an arm
+
+
+class Arms:
+    """Skin alone is no proof, as cardboard has its colour; a robot's arm has none, but is long and thin."""
+
+    def __init__(self) -> None:
+        self._known = np.zeros(1, bool)
+
+    def update(self, view: View, regions: Regions, depth: np.ndarray, lowest: np.ndarray) -> np.ndarray:
+        """Whether each region is a hand or arm. `lowest` is its least height above the support."""
+        areas = regions.areas.clip(1)
+        skin, x, y, xx, xy, yy, z = _sums(regions.picture, len(areas), view.color, depth).T / areas
+        xx, xy, yy = xx - x * x, xy - x * y, yy - y * y
+        lean = np.hypot((xx - yy) / 2, xy)
+        length, width = (np.sqrt(12 * ((xx + yy) / 2 + sign * lean).clip(0)) * z / view.camera.fx for sign in (1, -1))
+        cut = _cut_off(regions.boxes, view)
+        ragged = areas * (z / view.camera.fx) ** 2 < 0.93 * length * width
+        fleshy = (skin > 0.3) & (width < _THICKEST) & (regions.areas * (z / view.camera.fx) ** 2 > _LEAST_AREA)
+        limb = cut & (length > 2.5 * width) & (length > _SHORTEST) & (width < _THICKEST)
+        arriving = (lowest > _ALOFT) & (limb | (fleshy & (cut | ragged)))
+        staying = self._known[regions.origins] & (cut | (fleshy & (ragged | (lowest > _ALOFT))))
+        self._known = (arriving | staying) & (regions.areas > 0)
+        return self._known
+
+
+def sleeves(regions: Regions, arms: np.ndarray, view: View) -> np.ndarray:
+    """The regions that join a hand to the picture's border, and were never seen on their own."""
+    cut = _cut_off(regions.boxes, view)
+    hands = regions.boxes[arms & ~cut] + (-2, -2, 4, 4)
+    return cut & (arms | (regions.freedom == 0)) & shared_areas(regions.boxes, hands).any(axis=1)
+
+
+def _cut_off(boxes: np.ndarray, view: View) -> np.ndarray:
+    return ((boxes[:, :2] <= 1) | (boxes[:, :2] + boxes[:, 2:] >= np.subtract(view.camera.size, 1))).any(axis=1)
+
+
+@kernel
+def _sums(picture: np.ndarray, count: int, color: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """For each region, the sums of: skin pixels, x, y, x², xy, y², z."""
+    sums = np.zeros((count, 7))
+    for y in range(picture.shape[0]):
+        for x in range(picture.shape[1]):
+            region = picture[y, x]
+            if region:
+                blue, green, red = float(color[y, x, 0]), float(color[y, x, 1]), float(color[y, x, 2])
+                # Skin, light or dark, has a hue of 0 to 36 degrees and a middling saturation.
+                skin = 0.12 * red < red - blue < 0.72 * red and 0 <= green - blue < 0.6 * (red - blue)
+                for column, value in enumerate((1.0 * skin, 1.0 * x, 1.0 * y, 1.0 * x * x, 1.0 * x * y, 1.0 * y * y)):
+                    sums[region, column] += value
+                sums[region, 6] += depth[y, x]
+    return sums
