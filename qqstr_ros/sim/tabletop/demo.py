@@ -8,6 +8,7 @@ from qqstr_ros.scene.camera import Camera
 from qqstr_ros.sim.scene import Scene
 from qqstr_ros.sim.tabletop import props
 from qqstr_ros.sim.tabletop.cups import shuffle
+from qqstr_ros.sim.tabletop.recording import record
 from qqstr_ros.sim.tabletop.rig import Rig, Setup
 from qqstr_ros.sim.tabletop.stage import Stage
 
@@ -39,4 +40,4 @@ def demo(seed: int, setup: Setup) -> Scene:
     stage.slide(loaded, loaded.position[0], -0.1)
     stage.timeline.wait(0.5)
     stage.lift(loaded, 2.0)
-    return stage.scene("demo", seed)
+    return record(stage, "demo", seed)

@@ -6,11 +6,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from qqstr_ros.scene.tracks import Role
-from qqstr_ros.sim import shapes
-from qqstr_ros.sim.body import BACKGROUND, Body
-from qqstr_ros.sim.optics.render import Lamp
-from qqstr_ros.sim.scene import Scene
 from qqstr_ros.sim.tabletop import props
 from qqstr_ros.sim.tabletop.hand import FINGER_LENGTH, ON_STAGE, Hand
 from qqstr_ros.sim.tabletop.props import Prop
@@ -19,7 +14,7 @@ from qqstr_ros.sim.tabletop.timeline import Mover, Timeline, arc, cruise, ease, 
 
 _SKINS = ((0.95, 0.76, 0.64), (0.86, 0.63, 0.48), (0.66, 0.45, 0.32), (0.45, 0.3, 0.22))
 _HAND_RADIUS = 0.08
-_FIRST_HAND = 100  # hands get their final ids, after the props', when the scene is made
+FIRST_HAND = 100  # hands get their final ids, after the props', when the scene is made
 _SLACK = 0.003  # metres by which a cup may miss the middle of what it covers
 _GRAVITY = 9.81
 
@@ -37,8 +32,8 @@ class Stage:
         self.skin, self.sleeve = _SKINS[rng.integers(len(_SKINS))], props.hue(rng)
         self.props: list[Prop] = []
         self.hands: list[Hand] = []
-        self._pan = Mover()
-        self.timeline.add(self._pan)
+        self.pan = Mover()  # the camera's turn, in radians
+        self.timeline.add(self.pan)
 
     def place(self, prop: Prop, x: float, y: float, floor: float = 0.0) -> Prop:
         """Stand a copy of a prop on the table, before the story starts."""
@@ -56,7 +51,7 @@ class Stage:
         slope = np.radians(self.rng.uniform(68, 76) if steep else self.rng.uniform(48, 62))
         reach = np.array([np.sin(turn) * np.cos(slope), np.cos(turn) * np.cos(slope), np.sin(slope)])
         for index in range(hands):
-            hand = Hand(id=_FIRST_HAND + index, reach=reach, arm=self.arm, skin=self.skin, sleeve=self.sleeve)
+            hand = Hand(id=FIRST_HAND + index, reach=reach, arm=self.arm, skin=self.skin, sleeve=self.sleeve)
             hand.position = self._wings(hand, np.zeros(3))
             self.hands.append(hand)
         for mover in [*self.props, *self.hands, *(hand.jaw for hand in self.hands)]:
@@ -72,9 +67,9 @@ class Stage:
         self.wait(0.4, 1.0)
         if self.setup.roaming:
             turn = self.rng.choice([-1, 1]) * self.rng.uniform(1.2, 1.6)
-            self.timeline.play({self._pan: ease(self.timeline.progress(1.5)) * (turn, 0, 0)})
+            self.timeline.play({self.pan: ease(self.timeline.progress(1.5)) * (turn, 0, 0)})
             self.timeline.wait(seconds or self.rng.uniform(0.5, 2.0))
-            self.timeline.play({self._pan: (1 - ease(self.timeline.progress(1.5))) * (turn, 0, 0)})
+            self.timeline.play({self.pan: (1 - ease(self.timeline.progress(1.5))) * (turn, 0, 0)})
             self.wait(0.6, 1.0)
 
     def take(self, *taken: Prop) -> None:
@@ -182,36 +177,6 @@ class Stage:
                 self.timeline.add(placed)
                 paths.append((placed.position[None], placed.radius))
 
-    def scene(self, name: str, seed: int) -> Scene:
-        times = np.arange(int(self.timeline.seconds * self.rig.fps) + 1) / self.rig.fps
-        bodies = [_room(self.table), *(self._body(prop, times) for prop in self.props)]
-        for hand in self.hands:
-            hand.id += len(self.props) + 1 - _FIRST_HAND
-            bodies += hand.bodies(self.timeline, times, self._named("hand"))
-        view, odometry = self.rig.view, None
-        if self.setup.roaming:
-            view, odometry = self.rig.roam(self.rng, times, self.timeline.sample(self._pan, times)[0][:, 0])
-        return Scene(name, seed, self.rig.camera, self.rig.fps, len(times), bodies, view, odometry, Lamp(reach=0.65))
-
-    def _named(self, label: str) -> str:
-        return {"named": label, "generic": "object", "absent": ""}[self.naming]
-
-    def _body(self, prop: Prop, times: np.ndarray) -> Body:
-        position, holder = self.timeline.sample(prop, times)
-        return Body(
-            prop.id,
-            self._named(prop.label),
-            prop.parts,
-            position,
-            Rotation.from_euler("z", prop.yaw).as_matrix(),
-            color=prop.color,
-            present=times < prop.vanishes,
-            holder=np.where(holder >= _FIRST_HAND, holder + len(self.props) + 1 - _FIRST_HAND, holder),
-            grain=prop.grain,
-            reported=prop.reported,
-            role=prop.role,
-        )
-
     def _beat(self, distance: float) -> np.ndarray:
         return self.timeline.progress((0.3 + distance / 0.55) * self.pace * self.rng.uniform(0.85, 1.15))
 
@@ -254,15 +219,3 @@ class Stage:
 
 def _apart(a: np.ndarray, b: np.ndarray) -> float:
     return float(np.linalg.norm(a - b))
-
-
-def _room(table: shapes.Color) -> Body:
-    """The table, the floor and three walls."""
-    wall = (0.8, 0.82, 0.85)
-    parts = [
-        shapes.box(3.0, 1.5, 0.04).at(y=0.1, z=-0.02),
-        shapes.box(8.0, 8.0, 0.1).at(z=-0.8).painted((0.42, 0.42, 0.45)),
-        shapes.box(8.0, 0.1, 4.0).at(y=1.7, z=1.2).painted(wall),
-        *(shapes.box(0.1, 8.0, 4.0).at(x=x, z=1.2).painted(wall) for x in (-2.5, 2.5)),
-    ]
-    return Body(BACKGROUND, "", parts, color=table, grain=0.035, role=Role.ENVIRONMENT)

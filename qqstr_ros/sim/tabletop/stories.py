@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from qqstr_ros.scene.errors import InputError
 from qqstr_ros.sim.body import TARGET
 from qqstr_ros.sim.scene import Scene
 from qqstr_ros.sim.tabletop import boxes, cups, screens, work
+from qqstr_ros.sim.tabletop.recording import record
 from qqstr_ros.sim.tabletop.rig import Rig, Setup
 from qqstr_ros.sim.tabletop.stage import Stage
 
@@ -52,10 +54,10 @@ def stage_story(name: str, seed: int, setup: Setup) -> Scene:
         stage = Stage(rng, setup, Rig.draw(rng, setup, story.half_width, story.elevations))
         story.script(stage)
         stage.add_bystanders(rng.integers(0, 7))
-        scene = stage.scene(f"{name}_{seed}", seed)
+        scene = record(stage, f"{name}_{seed}", seed)
         if _is_fair(scene, story):
-            break
-    return scene
+            return scene
+    raise InputError(f"no {name} scene shows its target and then hides it at this size and rate; raise them")
 
 
 def _is_fair(scene: Scene, story: Story) -> bool:
