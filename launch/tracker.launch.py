@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from ament_index_python.packages import get_package_share_path
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
@@ -11,8 +10,9 @@ from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
-from qqstr_ros.nodes.graph import EXECUTABLES, MANAGER, NAMESPACE, SENDS_PICTURES
-from qqstr_ros.scene.parameters.file import names_of
+
+# ros2 launch runs on the system's Python, which has none of the stages' libraries.
+from qqstr_ros.nodes.graph import EXECUTABLES, NAMESPACE, SENDS_PICTURES
 
 CONFIG = get_package_share_path("qqstr_ros") / "config"
 
@@ -68,7 +68,7 @@ def _nodes(context: LaunchContext) -> list[Node]:
             executable=name,
             name=name,
             namespace=given["namespace"],
-            parameters=[params_file, {**clock, **_overrides(name, values)}],
+            parameters=[params_file, {**clock, **values}],
             additional_env=_dds_profile() if name in SENDS_PICTURES else {},
             respawn=True,
             respawn_delay=1.0,
@@ -77,10 +77,6 @@ def _nodes(context: LaunchContext) -> list[Node]:
         for name in names
     ]
     return [*nodes, _rviz(given["namespace"], clock)]
-
-
-def _overrides(node: str, values: dict[str, Any]) -> dict[str, Any]:
-    return {} if node == MANAGER else {name: values[name] for name in names_of(node) if name in values}
 
 
 def _dds_profile() -> dict[str, str]:

@@ -31,7 +31,9 @@ class Layout:
                 self.centers[int(row["id"])], self.sizes[int(row["id"])] = center, self._size(row)
         centers, sizes = list(self.centers.values()), list(self.sizes.values())
         self.middle = np.median(centers, axis=0) if centers else transform(self._pose, np.array([0, 0, _FLAT_DEPTH]))
-        self.unit = float(np.median(np.max(sizes, axis=1))) if sizes else 0.1  # a typical object's size, for text
+        self.unit = (
+            float(np.quantile(np.max(sizes, axis=1), 0.3)) if sizes else 0.1
+        )  # a typical object's size, for text
 
     def locate(self, position: Any, box: Any) -> np.ndarray | None:
         """None if its depth is unknown while that of others is not."""

@@ -1,5 +1,6 @@
 """Tracks as rviz markers: hidden objects are ghosts inside their translucent containers."""
 
+import textwrap
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -25,6 +26,8 @@ _MAX_OBJECTS = 200
 _PHRASES = {State.OCCLUDED: "behind", State.CONTAINED: "in", State.CARRIED: "in"}
 _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 _EDGES = _CORNERS[[end for a in range(8) for bit in (1, 2, 4) if not a & bit for end in (a, a | bit)]]
+_TURN = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+_DASHED_RING = np.c_[np.cos(_TURN), np.sin(_TURN), np.zeros_like(_TURN)]
 
 
 def cleared(header: Any) -> Any:
@@ -62,12 +65,10 @@ class MarkerPainter:
     def _hidden(self, row: np.void) -> Iterator[Any]:
         key, center, size = self._body(row)
         yield self._marker("ghosts", key, Marker.SPHERE, center, size, alpha=0.4 + 0.5 * row["confidence"])
-        outline = self._marker("outlines", key, Marker.LINE_LIST, center, (self._layout.unit / 50, 0, 0))
-        outline.points = [point(corner) for corner in _EDGES * size]
-        yield outline
+        yield self._lines("outlines", key, center, _EDGES * size, 1.0)
         if row["position_sigma"] > 0:
-            diameter = size.max() + 2 * _SIGMAS * row["position_sigma"]
-            yield self._marker("uncertainty", key, Marker.SPHERE, center, [diameter] * 3, alpha=0.12)
+            radius = size[:2].max() / 2 + _SIGMAS * row["position_sigma"]
+            yield self._lines("uncertainty", key, center, _DASHED_RING * radius, 0.7)
         parent = int(row["parent"])
         if parent in self._layout.centers and row["state"] in _PHRASES:
             # The ghost is inside its parent, so its label floats above, and the arrow points from there.
@@ -84,7 +85,7 @@ class MarkerPainter:
         for index, place in enumerate(others):
             center, key = self._layout.locate(place["position"], place["box"]), int(place["id"])
             if key in self._trails and center is not None:
-                size, color = self._layout.sizes[key], color_of(key)
+                size, color = [self._layout.sizes[key].min()] * 3, color_of(key)
                 yield self._marker(
                     "other_places", index, Marker.SPHERE, center, size, color, 0.1 + place["probability"]
                 )
@@ -103,9 +104,9 @@ class MarkerPainter:
         center = self._layout.locate(alarm.position, alarm.box) if isinstance(alarm, Violation) else None
         center = self._layout.centers.get(alarm.id, self._layout.middle) if center is None else center
         unit = self._layout.unit
-        yield self._marker("violations", 2 * index, Marker.SPHERE, center, [1.5 * unit] * 3, _RED, 0.5)
-        place = center + self._layout.up * unit * (3.5 + index)
-        yield self._text("violations", 2 * index + 1, place, alarm.explanation.replace(", ", ",\n", 1), _RED)
+        yield self._marker("violations", 2 * index, Marker.SPHERE, center, [unit] * 3, _RED, 0.5)
+        place = center + self._layout.up * unit * (4 + index)
+        yield self._text("violations", 2 * index + 1, place, textwrap.fill(alarm.explanation, 40), _RED)
 
     def _body(self, row: np.void) -> tuple[int, np.ndarray, np.ndarray]:
         key = int(row["id"])
@@ -114,6 +115,11 @@ class MarkerPainter:
     def _above(self, key: int, lines: float) -> np.ndarray:
         height = self._layout.sizes[key][2] / 2 + lines * self._layout.unit / 4
         return self._layout.centers[key] + self._layout.up * height
+
+    def _lines(self, group: str, key: int, center: np.ndarray, ends: np.ndarray, alpha: float) -> Any:
+        marker = self._marker(group, key, Marker.LINE_LIST, center, (self._layout.unit / 50, 0, 0), alpha=alpha)
+        marker.points = [point(end) for end in ends]
+        return marker
 
     def _arrow(self, key: int, start: np.ndarray, end: np.ndarray) -> Any:
         unit = self._layout.unit

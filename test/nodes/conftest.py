@@ -18,7 +18,7 @@ def ros(tmp_path_factory):
         patch.setenv("XDG_RUNTIME_DIR", str(folder))
         for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
             patch.delenv(name, raising=False)
-        with Probe(folder) as probe:
+        with Probe() as probe:
             yield probe
 
 

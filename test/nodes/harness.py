@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from pathlib import Path
 
 import rclpy
@@ -30,8 +31,7 @@ def executable(name):
 class Probe:
     """Publishes, listens and calls like a user's node, and spins the nodes that a test runs in this process."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self):
         self.context = rclpy.Context()
         rclpy.init(args=[], context=self.context, signal_handler_options=SignalHandlerOptions.NO)
         self._executor = SingleThreadedExecutor(context=self.context)
@@ -49,6 +49,10 @@ class Probe:
         with ExitStack() as self.stack:
             self.node = self._add(Node("probe", namespace=namespace, context=self.context))
             yield self
+
+    def beside(self, namespace):
+        """A second probe, in another namespace."""
+        return copy(self).scope(namespace)
 
     def start(self, name, active=True, **parameters):
         overrides = [Parameter(key, value=value) for key, value in parameters.items()]

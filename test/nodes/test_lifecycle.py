@@ -1,4 +1,5 @@
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -28,12 +29,12 @@ def test_illegal_transitions_are_refused_and_the_node_lives(probe):
 
 
 def test_configure_with_a_missing_model_says_why_and_can_be_retried(probe, tmp_path, capfd):
-    node = probe.start("srr", active=False, weights=str(tmp_path / "weights"))
-    assert not probe.change("srr", "configure")
-    assert str(tmp_path / "weights") in probe.call(Trigger, "srr/check").message
+    node = probe.start("voe", active=False, weights=str(tmp_path / "weights"))
+    assert not probe.change("voe", "configure")
+    assert str(tmp_path / "weights") in probe.call(Trigger, "voe/check").message
     assert str(tmp_path / "weights") in capfd.readouterr().err
     shutil.copytree(Path(qqstr_ros.__file__).with_name("weights"), tmp_path / "weights")
-    assert probe.change("srr", "configure"), node.health.problem
+    assert probe.change("voe", "configure"), node.health.problem
 
 
 @pytest.mark.parametrize("name", STAGES)
@@ -91,3 +92,10 @@ def test_a_paused_recording_goes_on_where_it_stopped(probe, tmp_path):
     probe.until(lambda: len(frames) > paused, "another frame")
     assert frames[0].capture.time == 0
     assert frames[paused].capture.time - frames[paused - 1].capture.time < 0.5
+
+
+def test_a_missing_ros_package_is_named(probe, monkeypatch):
+    monkeypatch.setitem(sys.modules, "message_filters", None)
+    node = probe.start("camera", active=False, source="topics")
+    assert not probe.change("camera", "configure")
+    assert "apt install ros-jazzy-message-filters" in node.health.problem

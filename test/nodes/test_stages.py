@@ -1,0 +1,125 @@
+"""The stages' nodes in their live mode, fed one frame at a time."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+pytest.importorskip("qqstr_ros.msg", reason="needs ROS 2 and the built messages: run make setup")
+
+from nodes.stories import CAMERA, cup_boxes, write_cup_story
+from qqstr_ros.msg import Capture, Track
+from qqstr_ros.srv import SetTarget, WhereIs
+from rclpy.qos import QoSProfile
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
+
+from qqstr_ros.nodes import topics
+from qqstr_ros.nodes.convert.pictures import pack_frame
+from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.frame import Frame
+
+
+class Stages:
+    def __init__(self, probe, names=("sra", "srr", "detector"), **parameters):
+        self._probe, self._number = probe, 0
+        self.nodes = {name: probe.start(name, detector="external", hands=0, **parameters) for name in names}
+        self.tracks, self._frames = probe.collect(topics.TRACKS), probe.publisher(topics.FRAMES)
+
+    def send(self, frame):
+        self._number += 1
+        message = pack_frame(frame)
+        message.capture = Capture(number=self._number, time=frame.time)
+        self._frames.publish(message)
+
+    def update(self, frame):
+        self.send(frame)
+        self._probe.until(lambda: self.tracks and self.tracks[-1].capture.number == self._number, "tracks")
+        return self.tracks[-1].tracks
+
+
+def cup_frame(time, **parts):
+    boxes = cup_boxes(time)
+    found = Detections(np.array([box[1:] for box in boxes]), np.full(len(boxes), 0.95), [box[0] for box in boxes])
+    return Frame(1, time, CAMERA, detections=found, **parts)
+
+
+@pytest.mark.parametrize("use_sim_time", [False, True])
+def test_the_second_pass_of_a_looping_bag_equals_the_first(probe, use_sim_time):
+    stages = Stages(probe, ("voe", "sra", "srr", "detector"), use_sim_time=use_sim_time)
+    clock = probe.publisher(topics.Topic("/clock", Clock, QoSProfile(depth=1)), matched=use_sim_time)
+    verdicts = probe.collect(topics.VERDICTS)
+
+    def play():
+        for time in np.arange(45) / 10:
+            clock.publish(Clock(clock=Time(seconds=100 + time).to_msg()))
+            for track in stages.update(cup_frame(time)):
+                yield track.id, track.label, track.state, track.parent, track.confidence, *track.box
+
+    first, second = list(play()), list(play())
+    assert Track.CARRIED in [row[2] for row in first]
+    assert second == first
+    assert not any(verdict.violations for verdict in verdicts)
+
+
+def test_a_file_loops(probe, tmp_path):
+    probe.start("camera", source="file", path=str(write_cup_story(tmp_path / "cup", 1)), loop=True, fps=60.0)
+    frames = probe.collect(topics.FRAMES)
+    probe.until(lambda: len(frames) > 20, "more frames than the file has")
+    assert min(np.diff([frame.capture.time for frame in frames])) < 0
+
+
+def test_a_detector_that_falls_behind_takes_the_newest_frames(probe):
+    stages = Stages(probe)
+    stages.update(cup_frame(0.0))
+    for index in range(1, 20):  # nothing spins meanwhile
+        stages.send(cup_frame(index / 30))
+    stages.update(cup_frame(20 / 30))
+    assert [tracks.capture.number for tracks in stages.tracks] == [1, 20, 21]
+    assert stages.nodes["detector"].health.dropped.total() == 18
+
+
+def test_two_graphs_in_two_namespaces_keep_apart(probe):
+    left = Stages(probe)
+    with probe.beside(f"{probe.namespace}_right") as other:
+        right = Stages(other)
+        for time in np.arange(5) / 10:
+            left.update(cup_frame(time))
+            right.update(Frame(1, time, CAMERA, detections=Detections(np.array([[9.0, 9, 40, 40]]), None, ["key"])))
+        assert [match.track.label for match in other.call(WhereIs, "where_is").matches] == ["key"]
+    assert {match.track.label for match in probe.call(WhereIs, "where_is").matches} == {"ball", "block", "cup"}
+
+
+def test_a_gripper_reaches_the_tracks_as_a_hand(probe):
+    stages = Stages(probe, ("sra", "srr", "pose", "detector"))
+    for time in np.arange(10) / 30:
+        tracks = stages.update(cup_frame(time, grippers=np.array([[0.3, -0.2, 1.0]])))
+    assert [track.label for track in tracks if track.flags & Track.FLAG_HAND] == ["gripper"]
+
+
+def test_set_target_follows_what_the_detector_does_not_know(probe):
+    def picture(left):
+        color = np.full((480, 640, 3), 120, np.uint8)
+        color[100:160, left : left + 60] = (
+            np.random.default_rng(0).integers(0, 90, (6, 6, 3)).repeat(10, 0).repeat(10, 1)
+        )
+        return color
+
+    stages = Stages(probe)
+    assert "none has arrived" in probe.call(SetTarget, "set_target", x=400.0, y=100.0, w=60.0, h=60.0).message
+    stages.update(cup_frame(0.0, color=picture(400)))
+    assert not probe.call(SetTarget, "set_target", x=4000.0, y=100.0, w=60.0, h=60.0).success
+    assert not probe.call(SetTarget, "set_target", x=400.0, y=100.0, w=0.0, h=60.0).success
+    assert probe.call(SetTarget, "set_target", x=400.0, y=100.0, w=60.0, h=60.0).success
+    for step in range(10):
+        tracks = stages.update(cup_frame((step + 1) / 30, color=picture(400 + 3 * step)))
+    (target,) = (track for track in tracks if track.flags & Track.FLAG_TARGET)
+    assert target.box == pytest.approx([427, 100, 60, 60], abs=6)
+
+
+def test_nothing_is_compiled_or_loaded_after_activation(probe):
+    script = Path(__file__).with_name("list_late_loads.py")
+    result = subprocess.run([sys.executable, script, probe.namespace], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (0, ""), result.stderr
