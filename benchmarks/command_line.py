@@ -10,10 +10,13 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 import cv2
+import numpy as np
 import polars as pl
+from rosbags.rosbag2 import Writer
 
 from qqstr_ros.cli.runs import Job, run_source
 from qqstr_ros.cli.track import follow
@@ -22,6 +25,8 @@ from qqstr_ros.outputs.story import Story
 from qqstr_ros.pipeline import Pipeline
 from qqstr_ros.scene.parameters import Parameters
 from qqstr_ros.sources import open_source
+from qqstr_ros.sources.bag.reader import BagReader, known_types
+from qqstr_ros.sources.images import decode_color, decode_depth
 
 SEED = "10000"
 REPEATS = 3
@@ -66,14 +71,16 @@ def time_table(folder: Path, output: Path) -> tuple[int, float, float, float]:
 def time_pictures(work: Path) -> None:
     options = ("shell_game", "--size", "640x480", "--fps", "30", "--noise", "--no-masks")
     folder, bag = simulate(work / "rgbd", *options), simulate(work / "bag", *options, "--bag")
+    packed = compress(bag, work / "packed")
     job = Job(follow, Parameters.model_validate({"detector": {"detector": "depth"}}), False, False, False, False, False)
     pictures = [str(path) for path in folder.glob("*/*")]
     decoding = {
         folder: least_cpu(lambda: deque((cv2.imread(path, cv2.IMREAD_UNCHANGED) for path in pictures), 0)),
+        packed: least_cpu(lambda: deque(open_source(packed), 0)),
         bag: least_cpu(lambda: deque(open_source(bag), 0)),
     }
     print("\n| 640x480 RGB-D, depth detector and VoE | decode, ms | whole run, ms | ratio |\n" + "|---" * 4 + "|")
-    for title, path in (("folder", folder), ("bag", bag)):
+    for title, path in (("folder of PNGs", folder), ("bag, JPEG and compressedDepth", packed), ("bag, raw", bag)):
         with open_source(path) as source:
             whole = least_cpu(lambda source=source: run_source(source, work / "out", job))
             costs = " | ".join(f"{1e3 * cost / (source.length or 1):.1f}" for cost in (decoding[path], whole))
@@ -125,6 +132,25 @@ def least_cpu(action: Callable[[], object]) -> float:
 def simulate(folder: Path, *options: str) -> Path:
     time_command("sim", *options, "--seed", SEED, "-o", folder)
     return next(path for path in folder.iterdir() if path.is_dir())
+
+
+def compress(bag: Path, path: Path) -> Path:
+    """The bag with its pictures as image_transport compresses them."""
+    types = known_types()
+    picture = types.types["sensor_msgs/msg/CompressedImage"]
+    with closing(BagReader(bag)) as reader, Writer(path, version=9) as writer:
+        connections = {}
+        for topic, received, message in reader.records([t for t in reader.types if "/camera" in t]):
+            if reader.types[topic] == "Image" and "depth" in topic:
+                data = np.concatenate([np.zeros(12, np.uint8), cv2.imencode(".png", decode_depth(message))[1]])
+                topic, message = f"{topic}/compressedDepth", picture(message.header, "16UC1; compressedDepth", data)
+            elif reader.types[topic] == "Image":
+                data = cv2.imencode(".jpg", decode_color(message))[1]
+                topic, message = f"{topic}/compressed", picture(message.header, "jpeg", data)
+            if topic not in connections:
+                connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=types)
+            writer.write(connections[topic], round(received * 1e9), types.serialize_cdr(message, message.__msgtype__))
+    return path
 
 
 def lengthen(scene: Path, folder: Path, frames: int, copies: int = 1) -> Path:

@@ -1,6 +1,7 @@
 """Tells a run in a few lines: the longest stays in containers and behind things, and the violations."""
 
 import heapq
+import math
 from dataclasses import dataclass
 
 from qqstr_ros.scene.detections import Flag
@@ -8,8 +9,11 @@ from qqstr_ros.scene.events import Event, Kind
 from qqstr_ros.scene.tracks import State, Tracks
 
 _MAX_EPISODES, _MAX_VIOLATIONS = 5, 4
-# An episode's worth is its seconds, times its confidence, times these where they apply.
+_MAX_NEWCOMERS = 10_000
+# An episode's worth is its seconds, times these where they apply.
 _CONTAINED_WEIGHT = _TARGET_WEIGHT = 10.0
+_UNCONFIRMED_WEIGHT = 0.5  # it has not come back
+_FAMILIAR_SECONDS = 1.5  # what was in view for less may be a detector's slip, and counts for less
 _LEAST_WORTH = 1.0
 _LEAST_SHARE = 0.05  # of the worth of the foremost episode
 
@@ -25,7 +29,9 @@ class _Episode:
     end: Event | None = None
 
     def ranked(self, now: float) -> "_Ranked":
-        return self.weight * (now - self.start.time), self.start.frame, self.start.id, self
+        confirmed = self.end is not None and self.end.kind == Kind.REAPPEARED
+        worth = self.weight * (now - self.start.time) * (1.0 if confirmed else _UNCONFIRMED_WEIGHT)
+        return worth, self.start.frame, self.start.id, self
 
     def __str__(self) -> str:
         rest = (event.explanation.removeprefix(f"{self.name} ") for event in (self.turn, self.end) if event)
@@ -44,6 +50,7 @@ class Story:
         self._violations: list[Event] = []
         self._untold_violations = 0
         self._now = 0.0
+        self._newcomers: dict[int, float] = {}  # when each would have entered, had it been in view ever since
 
     def add(self, tracks: Tracks) -> None:
         if tracks.stamp < self._now:  # a recording that loops starts afresh
@@ -57,6 +64,10 @@ class Story:
                 self._note_place(event, tracks)
             elif event.id in self._open:
                 self._close(event.id, event)
+            if event.kind == Kind.ENTERED and event.frame > 1:
+                self._newcomers[event.id] = event.time
+                if len(self._newcomers) > _MAX_NEWCOMERS:
+                    del self._newcomers[next(iter(self._newcomers))]
 
     def episodes(self) -> list[tuple[int, str]]:
         """The few that matter most so far, each as its first frame and a sentence, in order of time."""
@@ -83,7 +94,9 @@ class Story:
             self._open.pop(event.id, None)
             return
         contained, wanted = int(row["state"]) in (State.CONTAINED, State.CARRIED), bool(row["flags"] & Flag.TARGET)
-        weight = event.confidence * _CONTAINED_WEIGHT**contained * _TARGET_WEIGHT**wanted
+        seen_for = float(row["last_seen"]) - self._newcomers.get(event.id, -math.inf)
+        familiarity = 1.0 if wanted else min(seen_for / _FAMILIAR_SECONDS, 1.0) ** 2
+        weight = familiarity * _CONTAINED_WEIGHT**contained * _TARGET_WEIGHT**wanted
         episode = self._open.get(event.id)
         # Going behind a cup on the way into it is not worth telling.
         if event.kind == Kind.HIDDEN and (episode is None or weight > episode.weight * _CONTAINED_WEIGHT / 2):
@@ -95,5 +108,7 @@ class Story:
     def _close(self, object_id: int, end: Event | None) -> None:
         episode = self._open.pop(object_id)
         episode.end = end
+        if object_id in self._newcomers:
+            self._newcomers[object_id] += self._now - episode.start.time
         keep = heapq.heappush if len(self._best) < _MAX_EPISODES else heapq.heappushpop
         keep(self._best, episode.ranked(self._now))

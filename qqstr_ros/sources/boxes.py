@@ -14,6 +14,7 @@ from qqstr_ros.sources.table import Rows, Table
 
 _ORDER = ("frame", "id", "x", "y", "w", "h", "conf", "label")
 _ROW = np.dtype([("frame", "i4"), ("label", "i4"), ("box", "f8", 4), ("score", "f8")])
+_FAR = 1e6  # pixels
 _BATCH = 1 << 14  # rows
 
 
@@ -106,7 +107,7 @@ class DetectionsFile:
     def _survey(self, rows: np.ndarray) -> None:
         self.last_frame = max(self.last_frame, int(rows["frame"].max()))
         self._top_score = rows["score"].max(initial=self._top_score, where=np.isfinite(rows["score"]))
-        boxes = rows["box"][np.isfinite(rows["box"]).all(axis=1)]
+        boxes = rows["box"][(np.abs(rows["box"]) < _FAR).all(axis=1)]
         if len(boxes):
             corners = np.quantile(boxes[:, :2] + boxes[:, 2:], 0.995, axis=0, method="lower")
             self.reach = np.maximum(self.reach, corners)

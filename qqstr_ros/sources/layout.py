@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qqstr_ros.scene.errors import InputError
+from qqstr_ros.scene.limits import MAX_COLUMNS
 
 _SEPARATORS = ",;\t| "
 _NUMBER = re.compile(r"[-+\u2212]?[\d.,]*\d\.?(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
@@ -45,6 +46,8 @@ def find_layout(path: Path, lines: Sequence[str], order: Sequence[str], needed: 
     """The first line that names the `key` columns is the header. Without one, the columns are in `order`."""
     for index, line in enumerate(lines):
         rows = [(separator, _split(line.removeprefix("# "), separator)) for separator in _SEPARATORS]
+        if any(len(fields) > MAX_COLUMNS for _, fields in rows):
+            raise InputError(f"{path}, line {index + 1}: more than the limit of {MAX_COLUMNS:,} columns")
         for separator, fields in rows:
             if _is_header(fields, key):
                 columns = _columns(fields, f"{path}, line {index + 1}")

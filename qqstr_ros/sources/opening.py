@@ -23,6 +23,8 @@ def open_source(path: Path | str, parameters: CameraParameters | None = None) ->
         from qqstr_ros.sources.sequence import SequenceSource
 
         return SequenceSource(path, parameters)
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"{path}: a workbook cannot be read; save its sheet as CSV")
     if path.suffix.lower() == ".json":
         from qqstr_ros.sources.lacater import PerfectPerception
 

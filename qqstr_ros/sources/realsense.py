@@ -31,6 +31,7 @@ _DEFAULT_SIZE = (640, 480)
 _POLL_MILLISECONDS = 100
 _SILENT_SECONDS = 3.0  # without a picture, after which the camera counts as lost
 _RETRY_SECONDS = 0.5
+_TRIES_WITH_IMU = 2
 _MAX_SKEW = 0.6  # frame periods between the colour and the depth of a pair
 
 
@@ -43,6 +44,7 @@ class RealSense(Source):
         self._context = context or rs.context()
         self._closed = threading.Event()
         self._serial = parameters.serial
+        self._false_starts = 0  # in a row, with the device there and no picture from it
         device = self._find_device()
         self._serial = _serial_of(device)  # never reconnect to another camera
         self._configure(device)
@@ -69,12 +71,14 @@ class RealSense(Source):
 
     def _stream(self) -> Iterator[Frame]:
         maker, heard = _FrameMaker(), time.monotonic()
-        with _running(rs.pipeline(self._context), self._configure(self._find_device())) as pipeline:
+        config = self._configure(self._find_device())
+        self._false_starts += 1
+        with _running(rs.pipeline(self._context), config) as pipeline:
             while not self._closed.is_set():
                 arrived, frames = pipeline.try_wait_for_frames(_POLL_MILLISECONDS)
                 if arrived and (frame := maker.make(frames)):
                     yield frame
-                    heard = time.monotonic()
+                    heard, self._false_starts = time.monotonic(), 0
                 elif time.monotonic() - heard > _SILENT_SECONDS:
                     raise RuntimeError(f"no picture for {_SILENT_SECONDS:.0f} s")
 
@@ -104,7 +108,8 @@ class RealSense(Source):
         config.enable_stream(rs.stream.color, *size, rs.format.rgb8, fps)
         depth_size = min(depth_sizes, key=lambda other: np.abs(np.subtract(other, size)).sum())
         config.enable_stream(rs.stream.depth, *depth_size, rs.format.z16, fps)
-        if any(profile.stream_type() == rs.stream.accel for profile in profiles):
+        # An IMU that the kernel gives no access to holds up the pictures too, so later tries go without it.
+        if self._false_starts < _TRIES_WITH_IMU and any(p.stream_type() == rs.stream.accel for p in profiles):
             config.enable_stream(rs.stream.accel)
         return config
 

@@ -15,6 +15,7 @@ from qqstr_ros.scene.text import open_text
 from qqstr_ros.sources.layout import Layout, find_layout
 
 _BLOCK = 1 << 19  # characters
+_USUAL_WIDTH = 20  # wider tables get shorter blocks, as a row takes memory for every column, even if it is blank
 _HEAD_LINES = 200
 _SPARE_FIELDS = 2  # read past the header's width, to notice rows that have too many
 _UNKNOWN = ["na", "n/a", "#n/a", "null", "none", "-"]
@@ -51,7 +52,7 @@ class Table:
                 raise InputError(f"{self.path}, line {self.layout.skipped}: the header has no column '{name}'")
 
     def _next_block(self, text: TextIO, line: int) -> str:
-        block = text.read(_BLOCK)
+        block = text.read(_BLOCK * _USUAL_WIDTH // max(self.layout.width, _USUAL_WIDTH))
         rest = text.readline(_BLOCK)
         if len(rest) == _BLOCK:
             raise InputError(f"{self.path}, line {line + block.count(chr(10))}: too long to be a row of a table")

@@ -52,3 +52,12 @@ def test_many_violations_are_counted():
     story = Story()
     story.add(tracks_of(1, events=[violation(1, "it is gone")] * 30))
     assert story.lines()[4:] == ["and 26 more violations"]
+
+
+def test_what_was_barely_glimpsed_is_not_told_beside_what_is_well_known():
+    story = Story()
+    story.add(tracks_of(30, events=[event(30, Kind.ENTERED, 2, "ball 2 was first seen")]))
+    hidden = [{"id": object_id, "state": State.CONTAINED, "last_seen": 3.0} for object_id in (1, 2)]
+    story.add(tracks_of(33, *hidden, events=[event(33, Kind.HIDDEN, n, f"ball {n} went in") for n in (1, 2)]))
+    story.add(tracks_of(200))
+    assert story.lines() == ["ball 1 went in"]

@@ -119,6 +119,7 @@ def test_bad_boxes_are_left_for_the_tracker_to_count(read):
         ("1,-1,5\n" + ROWS, "line 1: .* neither a row"),
         ("frame\tx\ty\tw\th\n1\t1,100\t2\t3\t4\n", "line 2, column x: '1,100' may hold a decimal comma or thousands"),
         (HEADER + "1,-1,0.1,0.2,0.3,0.4,1,cup\n", "give pixels, not fractions"),
+        ("frame,x,y,w,h" + "," * 2000, "line 1: more than the limit of 1,000 columns"),
         ("some notes\n", "expected a table"),
         ("", "no rows"),
     ],

@@ -32,7 +32,7 @@ def stamped(frame, profile, index):
     return frame
 
 
-def record(path, size=(64, 48)):
+def record(path, size=(64, 48), imu_works=True):
     """Depth shows a wall, and a square before it. Colour has twice the focal length, and is turned and shifted."""
     device = rs.software_device()
     device.register_info(rs.camera_info.serial_number, SERIAL)
@@ -58,7 +58,8 @@ def record(path, size=(64, 48)):
         felt, vector = rs.software_motion_frame(), rs.vector()
         vector.x, vector.y, vector.z = 0, -0.6 * 9.8, -0.8 * 9.8
         felt.data = vector
-        imu.on_motion_frame(stamped(felt, accel.as_motion_stream_profile(), index))
+        if imu_works:
+            imu.on_motion_frame(stamped(felt, accel.as_motion_stream_profile(), index))
         units = np.full(size[::-1], (2000 + index) * 2, np.uint16)
         units[20:28, 32:40] = 2000
         for sensor, profile, pixels in (
@@ -149,3 +150,12 @@ def test_a_camera_that_falls_silent_is_opened_again(context, plugged_in, caplog,
     assert abs(frames[-1].time - time.time()) < 60
     assert "is lost" in caplog.text
     assert list(stream) == []
+
+
+def test_a_silent_imu_does_not_hold_up_the_pictures(context, tmp_path, monkeypatch):
+    monkeypatch.setattr("qqstr_ros.sources.realsense._SILENT_SECONDS", 0.5)
+    device = context.load_device(str(record(tmp_path / "no_imu.db3", imu_works=False)))
+    with RealSense(CameraParameters(width=64, height=48), context) as camera:
+        frame = next(iter(camera))
+    assert (frame.depth.any(), frame.gravity) == (True, None)
+    del device
