@@ -9,8 +9,6 @@ from qqstr_ros.cli.jobs import add_jobs_arguments, spread
 from qqstr_ros.cli.options import parse_fps, parse_size
 from qqstr_ros.scene.errors import InputError
 
-_LONGEST = 3600.0  # seconds
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -44,8 +42,6 @@ def run(arguments: argparse.Namespace) -> int:
 
     if arguments.count < 1:
         raise InputError(f"--count must be 1 or more, not {arguments.count}")
-    if arguments.seconds is not None and not 0 < arguments.seconds <= _LONGEST:
-        raise InputError(f"--seconds must be above 0 and at most {_LONGEST:.0f}, not {arguments.seconds:g}")
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     for line in FAMILIES if arguments.list else spread(partial(_make, arguments), seeds, arguments, "scenes"):
         say(line)

@@ -11,7 +11,9 @@ from qqstr_ros.sim.tabletop.rig import Setup
 from qqstr_ros.sim.tabletop.stories import SPECIALS, STORIES, stage_story
 
 FAMILIES = ("cater", "tabletop", *STORIES, *SPECIALS, "demo", *physics.FAMILIES)
-_SMALLEST = 48
+_SIDES = (48, 2048)  # pixels
+_RATES = (1, 120)  # frames a second
+_LONGEST = 3600  # seconds
 
 
 def make_scene(
@@ -35,8 +37,7 @@ def make_scene(
         raise InputError("CATER's rules fix the camera and the length, so cater scenes take no options for them")
     if family in physics.FAMILIES and setup != Setup():
         raise InputError(f"{family} scenes choose their own camera and length, so they take no options for them")
-    if size and (min(size) < _SMALLEST or max(size) > 3 * min(size)):
-        raise InputError(f"a scene needs {_SMALLEST} pixels a side, and one side at most 3 times the other")
+    _check(setup)
     if family == "cater":
         return cater(seed)
     if family in physics.FAMILIES:
@@ -45,6 +46,15 @@ def make_scene(
         return demo(seed, setup)
     story = list(STORIES)[seed % len(STORIES)] if family == "tabletop" else family
     return stage_story(story, seed, setup)
+
+
+def _check(setup: Setup) -> None:
+    if setup.size and not (_SIDES[0] <= min(setup.size) <= max(setup.size) <= min(_SIDES[1], 3 * min(setup.size))):
+        raise InputError(f"a scene has {_SIDES[0]} to {_SIDES[1]} pixels a side, and no side over 3 times the other")
+    if setup.fps is not None and not _RATES[0] <= setup.fps <= _RATES[1]:
+        raise InputError(f"a scene has {_RATES[0]} to {_RATES[1]} frames a second, not {setup.fps:g}")
+    if setup.seconds is not None and not 0 < setup.seconds <= _LONGEST:
+        raise InputError(f"the seconds must be above 0 and at most {_LONGEST}, not {setup.seconds:g}")
 
 
 def answer_of(family: str, seed: int) -> Answer | None:

@@ -60,7 +60,15 @@ def test_the_command_makes_scenes_from_consecutive_seeds_and_overwrites_none(tmp
 
 
 @pytest.mark.parametrize(
-    "words", [["--seed", "-1"], ["--count", "0"], ["--seconds", "nan"], ["--size", "4x4"], ["cater", "--roaming"]]
+    "words",
+    [
+        ["--seed", "-1"],
+        ["--count", "0"],
+        ["--seconds", "nan"],
+        ["--size", "4x4"],
+        ["--fps", "999"],
+        ["cater", "--roaming"],
+    ],
 )
 def test_bad_options_get_one_line(words, tmp_path, capsys):
     assert main(["sim", *words, "-o", str(tmp_path)]) == 2
