@@ -129,8 +129,9 @@ class _Sheet:
             for line in wrap(f"{title} violated: {alarm.explanation}", self._text, self._width):
                 strip = caption(line, self._text, _WHITE, _RED)
                 self.picture[top : top + len(strip)] = _RED
-                self._put(strip, 0, top)
+                paste(self.picture, strip, 0, top)
                 top += len(strip)
+        self._taken.append((0, 0, self._width, top))
 
     def footnote(self, names: Sequence[str]) -> None:
         if names:

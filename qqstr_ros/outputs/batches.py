@@ -7,7 +7,7 @@ import numpy as np
 
 from qqstr_ros.scene.tracks import TRACK, Tracks
 
-_BATCH_BYTES = 1 << 21
+_BATCH_BYTES = 1 << 22
 _BATCH_FRAMES = 1 << 13
 
 
