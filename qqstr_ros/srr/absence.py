@@ -54,7 +54,10 @@ def weigh_absence(
     elif place.container != NOBODY and not is_hand(things[place.container]):
         cover = max(cover, share_inside(box_of(place), box_of(things[place.container])))
     place.shown = view * (1 - cover)
-    exposure = ramp(place.shown, 0.15, 0.75) * (0.2 if thing.veiled and not place.overlooked else 1.0)
+    # A detector that seldom misses sees even a sliver, if the place is known well enough to say that one shows.
+    vague = min(max(place.sigma[0] / place.size[0], place.sigma[1] / place.size[1]), 0.3)
+    blind = min(4 * thing.miss_rate, 0.15)
+    exposure = ramp(place.shown - vague, 0.03 + blind, 0.3 + 3 * blind) * (0.2 if thing.veiled and not place.overlooked else 1.0)
     if depth.size and thing.has_depth and view > 0 and (place.container == NOBODY or exposure > 0):
         exposure = _exposure_in_depth(world, place, depth, exposure)
     if exposure > 0:

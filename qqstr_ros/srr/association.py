@@ -7,17 +7,18 @@ import numpy as np
 from qqstr_ros.scene.boxes import Box, grown, ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.depth import depth_noise
-from qqstr_ros.srr.edges import Four, readings, size_odds, sliver_of
 from qqstr_ros.srr.grid import build, insert, overlapping
 from qqstr_ros.srr.looks import appearance_odds, label_odds, shown_share
-from qqstr_ros.srr.measures import box_of, is_hand, share_in_view
+from qqstr_ros.srr.measures import box_of, is_hand, speed_of
 from qqstr_ros.srr.motion import AGILE, stride_of
+from qqstr_ros.srr.readings import Four, emerging_of, is_cut, lasting_odds, readings, restore, size_odds, sliver_of
 from qqstr_ros.srr.records import MODES, NOBODY, XX, X
 
 FILTER_MEMORY = 0.25  # seconds for which an unseen thing's own filters still say where it is
 PAIRS_EACH = 8  # the best are kept for each sighting
 
 _LEAST_NOISE = 0.02  # even a steady detector errs when things move fast or cross
+_LEAPS = 0.02  # share of frames
 _CLUTTER = 0.1  # ghosts and new things a frame
 
 
@@ -32,7 +33,8 @@ def index_reach(world: Record, things: np.ndarray, beams: np.ndarray, slots: np.
         reach = (math.inf, math.inf, -math.inf, -math.inf)
         if _filters_hold(world, thing) and thing.depth > 0:
             spread = math.sqrt(max(thing.filters[AGILE, 0, XX], thing.filters[AGILE, 1, XX]))
-            reach = grown(box_of(thing), 4 * spread, 4 * spread)
+            spread = 3 * max(spread, _leap(world, thing))
+            reach = grown(box_of(thing), spread, spread)
         if thing.misses:
             for place in beams[slot, : thing.hypotheses]:
                 if place.depth > 0:
@@ -53,6 +55,12 @@ def _union(a: Box, b: Box) -> Box:
 @piece
 def _filters_hold(world: Record, thing: Record) -> bool:
     return thing.misses <= 1 or world.time - thing.last_seen <= FILTER_MEMORY
+
+
+@piece
+def _leap(world: Record, thing: Record) -> float:
+    """How far from its prediction a thing lands when it starts, stops or turns all at once."""
+    return min(6 * stride_of(world, thing) + 0.7 * speed_of(thing), 2.5 * world.picture[0]) * min(world.dt, 0.15)
 
 
 @piece
@@ -136,7 +144,17 @@ def _box_density(world: Record, thing: Record, beam: np.ndarray, sighting: Recor
                 * _axis_density(thing, thing, sighting, 0, x_odds, x[X], x[XX])
                 * _axis_density(thing, thing, sighting, 1, y_odds, y[X], y[XX])
             )
-        total *= 0.3 if thing.misses else 1.0
+        leap = _leap(world, thing) ** 2
+        total += (
+            _LEAPS
+            * _axis_density(thing, thing, sighting, 0, x_odds, thing.center[0], thing.sigma[0] ** 2 + leap)
+            * _axis_density(thing, thing, sighting, 1, y_odds, thing.center[1], thing.sigma[1] ** 2 + leap)
+        )
+        if thing.misses:
+            shown = 0.0
+            for place in beam[: thing.hypotheses]:
+                shown += place.weight * place.shown
+            total *= 0.02 + 0.5 * shown
         best = total
     if thing.misses:
         for index in range(thing.hypotheses):
@@ -159,8 +177,8 @@ def _place_density(world: Record, thing: Record, place: Record, sighting: Record
         odds, variance = _size_odds(world, thing, place, sighting, axis), place.sigma[axis] ** 2
         near *= _axis_density(thing, place, sighting, axis, odds, place.center[axis], variance)
         far *= _axis_density(thing, place, sighting, axis, odds, place.center[axis], variance + wander * wander)
-    # What is hidden seldom shows in any one frame, and what left less often still.
-    shows = 0.3 * place.shown + (0.02 if share_in_view(world, place) > 0 else 0.01)
+    # What is hidden seldom shows in any one frame, and what is under a cup less often still.
+    shows = 0.3 * place.shown + (0.02 if place.container == NOBODY else 0.006 if place.dropped else 0.002)
     return (place.weight + 1e-3) * shows * (near + far)
 
 
@@ -172,13 +190,14 @@ def _edge_variance(thing: Record, size: float) -> float:
 @piece
 def _size_odds(world: Record, thing: Record, place: Record, sighting: Record, axis: int) -> Four:
     size = place.size[axis]
-    change = 0.03 * min(world.time - thing.last_seen, 0.3) * (10 if is_hand(thing) else 1)
+    change = 0.03 * min(world.time - thing.last_seen, 0.3) * (10 if is_hand(thing) else 1 + thing.moving)
     variance = 2 * _edge_variance(thing, size) + thing.size_variance[axis] + change * size * size
     least = 0.3 if thing.misses > 2 else 0.0
     low = max(sighting.cover[axis, 0], 0.75 * thing.cover[axis, 0] * (thing.misses <= 2), least)
     high = max(sighting.cover[axis, 1], 0.75 * thing.cover[axis, 1] * (thing.misses <= 2), least)
     sliver = sliver_of(thing, sighting, axis)
-    return size_odds(size, thing.whole[axis], sighting.size[axis], variance, low, high, sliver)
+    emerging = emerging_of(world, thing, axis)
+    return size_odds(size, sighting.size[axis], variance, max(low, sliver), max(high, sliver), emerging)
 
 
 @piece
@@ -187,5 +206,12 @@ def _axis_density(
 ) -> float:
     size = place.size[axis]
     error, excess = sighting.center[axis] - center, sighting.size[axis] - size
-    whole, low, high, both = readings(odds, error, excess, variance, _edge_variance(thing, size))
-    return whole + low + high + both
+    noise = _edge_variance(thing, size)
+    whole, low, high, both = readings(odds, error, excess, variance, noise)
+    density = whole + low + high + both
+    if is_cut(thing, axis) and thing.misses <= 1:
+        middle, length = restore(thing, sighting, axis)
+        odds = lasting_odds(thing, axis, length, 2 * noise)
+        whole, low, high, both = readings(odds, middle - center, length - size, variance, noise)
+        density += whole + low + high
+    return density

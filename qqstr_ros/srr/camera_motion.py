@@ -64,6 +64,9 @@ def _warp_thing(thing: Record, change: np.ndarray, zoom: float) -> None:
         thing.seen_center[axis] += distance
         thing.visible_center[axis] += distance
         thing.size[axis] *= growth
+        thing.mean_size[axis] *= growth
+        thing.cut[axis, 0] *= growth
+        thing.cut[axis, 1] *= growth
         thing.seen_size[axis] *= growth
         thing.visible_size[axis] *= growth
         for mode in range(MODES):

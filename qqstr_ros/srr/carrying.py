@@ -11,11 +11,14 @@ import numpy as np
 from qqstr_ros.scene.boxes import area, ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import split
+from qqstr_ros.srr.coasting import ground_behind
 from qqstr_ros.srr.grid import overlapping
-from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, length, scale_of, speed_of
+from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, length, scale_of, speed_of, student
+from qqstr_ros.srr.motion import stride_of
+from qqstr_ros.srr.readings import is_cut
 from qqstr_ros.srr.records import NOBODY
 
-_SETTLES = 0.25  # seconds at rest
+_GRAVITY = 100.0  # sizes / s²
 _LIFTED = 0.8  # share of the cups that move straight up the picture which were lifted off, not slid away
 
 
@@ -36,7 +39,7 @@ def is_descending(container: Record) -> bool:
 def put_in(things: np.ndarray, slot: int, place: Record) -> None:
     """Make a hypothesis say that the thing is in a container, just where it stands."""
     container = things[slot]
-    place.container, place.armed = slot, True
+    place.container, place.armed, place.rest_width = slot, True, container.size[0]
     place.pivot[0], place.pivot[1] = 0.5, 1.0
     for axis in range(2):
         place.rest[axis] = place.center[axis]
@@ -48,22 +51,48 @@ def put_in(things: np.ndarray, slot: int, place: Record) -> None:
 
 
 @piece
-def drop_in(things: np.ndarray, slot: int, place: Record, rim: float) -> None:
-    """Make a hypothesis say that the thing falls to a container's floor. `rim` is where its near wall's top is."""
+def opening_of(container: Record, thing: Record) -> float:
+    """How far below a container's top a thing was still visible, in container widths.
+
+    What goes behind is cut at the top; what goes in is cut lower, by the near wall.
+    """
+    rim = thing.visible_center[1] + thing.visible_size[1] / 2
+    return (rim - container.center[1] + container.size[1] / 2) / container.size[0]
+
+
+@piece
+def drop_in(world: Record, things: np.ndarray, slot: int, place: Record, witness: Record) -> None:
+    """Make a hypothesis say that the thing falls to a container's floor. The witness is what was seen to go in."""
     container = things[slot]
-    top, width = container.center[1] - container.size[1] / 2, container.size[0]
-    # The opening is as deep in the picture as the floor is.
-    floor = base_of(container) - min(max((rim - top) / 2, 0.04 * width), 0.3 * container.size[1])
-    resting = min(floor + 0.15 * place.size[0], base_of(container)) - place.size[1] / 2
+    width, height = container.size[0], container.size[1]
+    opening = opening_of(container, witness)
+    if witness.visible_size[1] > 0.85 * witness.seen_size[1]:  # the near wall never cut it
+        opening = max(opening, min(0.8 * world.down[2], 0.4 * height / width))
+    # The floor is as deep in the picture as the opening is.
+    opening = min(max(opening, 0.05), 0.9, 0.7 * height / width)
+    before = place.center[1]
+    _fall_to(world, place, base_of(container) - 0.68 * opening * (width - place.size[0]))
     room = max(width - place.size[0], 0.0) / 2
     place.center[0] = min(max(place.center[0], container.center[0] - 0.8 * room), container.center[0] + 0.8 * room)
-    height = place.center[1]
-    place.center[1] = resting
     put_in(things, slot, place)
-    place.fall, place.center[1] = max(resting - height, 0.0), min(height, resting)
+    place.fall, place.fall_speed = max(place.center[1] - before, 0.0), max(witness.velocity[1], 0.0)
+    place.center[1] -= place.fall
     place.dropped = place.carried = True
-    place.sigma[0] = max(place.sigma[0], 0.2 * room)
-    place.sigma[1] = max(place.sigma[1], 0.08 * container.size[1])
+    place.sigma[0] = max(place.sigma[0], 0.1 * room)
+    place.sigma[1] = max(place.sigma[1], 0.06 * height)
+
+
+@piece
+def _fall_to(world: Record, place: Record, base: float) -> None:
+    """Move a place along the plumb line, which leads away from a camera that looks down, until its base is there."""
+    x, y = (place.center[0] - world.principal[0]) / world.focal[0], (base_of(place) - world.principal[1]) / world.focal[1]
+    goal = (base - world.principal[1]) / world.focal[1]
+    way = min(max((goal - y) / max(world.down[1] - goal * world.down[2], 0.3), 0.0), 0.5)
+    farther = 1 + way * world.down[2]
+    place.depth *= farther
+    place.size[0], place.size[1] = place.size[0] / farther, place.size[1] / farther
+    place.center[0] = (x + way * world.down[0]) / farther * world.focal[0] + world.principal[0]
+    place.center[1] = base - place.size[1] / 2
 
 
 @piece
@@ -101,7 +130,9 @@ def ride(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pla
     if not place.carried:
         return
     scale = scale_of(place)
-    place.fall = max(place.fall - world.dt * max(thing.velocity[1] * (thing.misses < 3), 5 * scale), 0.0)
+    if place.fall > 0:
+        place.fall_speed += _GRAVITY * scale * world.dt
+        place.fall = max(place.fall - world.dt * place.fall_speed, 0.0)
     for axis in range(2):
         center = _anchored(container, place, axis) - axis * place.fall
         # It slides about inside, until the walls stop it.
@@ -124,33 +155,54 @@ def _is_taken_along(world: Record, container: Record, place: Record) -> bool:
     if share_inside(box_of(place), box_of(container)) < 0.7 and not place.rested and not is_hand(container):
         anchor(container, place, 1.0)
         return False
-    settled = place.rested > _SETTLES and (gap > 0.02 * width or is_hand(container))
+    # A cup whose base is only just past the thing's may be hovering.
+    settled = place.rested > (0.05 if gap > 0.06 * width else 0.3) and (gap > 0.01 * width or is_hand(container))
     if is_descending(container) and not settled:
         anchor(container, place, 1.0)
         place.rested = 0.0
         return gap > 0.5 * (width - place.size[0]) + 0.1 * width and not is_hand(container)
     strain = length(_anchored(container, place, 0) - place.center[0], _anchored(container, place, 1) - place.center[1])
-    if container.moving and strain > (0.01 + 1.5 * container.noise) * width:
+    if strain > (0.01 + 1.5 * container.noise) * width * (1.0 if container.moving else 2.0 if settled else math.inf):
         return True
     if not container.moving:
         place.rested += world.dt
-        anchor(container, place, 1.0 if place.rested < 0.15 else chance(2.0, world.dt))
-    return strain > 0.2 * width
+        if place.rested < 0.1 + 20 * container.noise:
+            anchor(container, place, 1.0 if place.rested < 0.15 else chance(5.0, world.dt))
+    return False
 
 
 @piece
 def _branch_on_departure(world: Record, container: Record, thing: Record, beam: np.ndarray, place: Record) -> None:
     """A container that sets off may leave the thing behind, above all if it rises."""
-    if not container.moving:
-        place.armed, place.rest[0], place.rest[1] = True, place.center[0], place.center[1] + place.fall
+    if not container.moving or container.misses > 2:
+        place.armed, place.rest[0], place.rest[1] = container.misses <= 2, place.center[0], place.center[1] + place.fall
+        place.rest_width = container.size[0]
         return
     dx, dy = place.center[0] - place.rest[0], place.center[1] + place.fall - place.rest[1]
     moved = length(dx, dy)
     if place.armed and moved > (0.03 + 3 * container.noise) * container.size[0] and place.weight > 0.02:
-        place.armed = False
+        place.armed, place.slid = False, 0.0
         rises = 0.0 if place.dropped or is_hand(container) else ramp(-dy / moved, 0.85, 0.96)
         left = split(world, thing, beam, place, 0.02 + _LIFTED * rises)
         left.center[0], left.center[1] = place.rest[0], place.rest[1]
+        place.rest_width *= rises > 0
+    if place.rest_width and not place.armed and -dy < container.size[1] and not is_cut(container, 0):
+        slid = _slid_log_odds(world, container, place, -dy)
+        place.weight *= math.exp(slid - place.slid)
+        place.slid = slid
+
+
+@piece
+def _slid_log_odds(world: Record, container: Record, place: Record, rise: float) -> float:
+    """What slides up the picture shrinks towards the horizon; what is lifted comes a little nearer."""
+    below = (place.rest[1] - world.principal[1]) / world.focal[1]
+    step = rise / world.focal[1]
+    if_slid = -step * world.down[1] / max(world.down[2] + below * world.down[1], 0.15)
+    if_lifted = step * world.down[2] / max(world.down[1] - below * world.down[2], 0.3)
+    growth = container.size[0] / place.rest_width - 1
+    noise = container.noise**2 + (0.7 / container.size[0]) ** 2 + 1e-4
+    odds = student(growth - if_slid, noise + 0.1 * if_slid**2) / student(growth - if_lifted, noise + 0.2 * if_lifted**2)
+    return min(max(math.log(odds), -3.0), 4.0)
 
 
 @piece
@@ -170,18 +222,21 @@ def branch_on_release(
 ) -> None:
     """A hand lets go when it slows down: into a container that it has reached into, or just there."""
     hand = things[place.container]
-    slow = ramp(speed_of(hand) / scale_of(place), 2.5, 0.7)
-    if place.weight < 0.05 or not place.carried or slow == 0 or hand.misses > 2:
+    slow = ramp(speed_of(hand) / stride_of(world, hand), 0.5, 0.15)
+    if place.weight < 0.05 or not place.carried or slow == 0 :
         return
     target, odds = NOBODY, 0.0
     for slot in overlapping(solids, box_of(place)):
         other = things[slot]
         if not is_hand(other) and can_hold(other, thing) and share_inside(box_of(place), box_of(other)) > 0.7:
-            if math.exp(1.5 * other.hollow) > odds:
-                target, odds = slot, math.exp(1.5 * other.hollow)
-    share = chance(slow * (0.3 if target == NOBODY else 3.0), world.dt)
+            inward = math.exp(other.hollow + 5 * ramp(opening_of(other, hand), 0.08, 0.25) - 2.5)
+            if inward > odds:
+                target, odds = slot, inward
+    share = chance(slow * (0.3 if target == NOBODY else 5.0), world.dt)
     if target != NOBODY:
-        container = things[target]
-        rim = container.center[1] - 0.15 * container.size[1]
-        drop_in(things, target, split(world, thing, beam, place, share * odds / (1 + odds)), rim)
-    split(world, thing, beam, place, share / (1 + odds))
+        witness = thing if thing.holder == place.container else hand
+        drop_in(world, things, target, split(world, thing, beam, place, share * odds / (1 + odds)), witness)
+    left = split(world, thing, beam, place, share / (1 + odds))
+    if target != NOBODY and hand.cover[1, 0] > 0.5 and hand.cover[1, 1] > 0.5:  # how far down it reached did not show
+        left.center[1] = max(left.center[1], ground_behind(things[target]) - left.size[1] / 2)
+        left.sigma[1] = max(left.sigma[1], 0.12 * things[target].size[1])

@@ -75,7 +75,7 @@ def coast(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pl
     elif speed_of(place) < 0.03 * scale:
         _stop(place)
     elif place.coverer != NOBODY:
-        _land(things[place.coverer], place)
+        _land(things[place.coverer], place, step)
     place.travel += step
     if place.travel > 0.5 * scale and place.weight > 0.05 and not place.overlooked:
         split(world, thing, beam, place, _STOP_SHARE * ramp(place.travel / scale, 0.0, 0.5))
@@ -83,9 +83,15 @@ def coast(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pl
 
 
 @piece
-def _land(coverer: Record, place: Record) -> None:
+def ground_behind(coverer: Record) -> float:
+    """Where the base of something that stands behind it is likely to be."""
+    return base_of(coverer) - 0.3 * min(coverer.size[0], coverer.size[1])
+
+
+@piece
+def _land(coverer: Record, place: Record, step: float) -> None:
     """What falls behind something comes to rest on the ground behind that thing's base."""
-    floor = base_of(coverer) - 0.15 * min(coverer.size[0], coverer.size[1])
+    floor = ground_behind(coverer)
     falling = place.velocity[1] > 1.5 * abs(place.velocity[0])
     if falling and not coverer.moving and base_of(place) - floor > 0 and place.shown < 0.3:
         place.center[1] -= min(base_of(place) - floor, place.size[1])

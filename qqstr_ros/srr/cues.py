@@ -10,7 +10,7 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import around, ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.carrying import is_descending
+from qqstr_ros.srr.carrying import is_descending, opening_of
 from qqstr_ros.srr.history import box_at
 from qqstr_ros.srr.measures import base_of, box_of, is_hand, length, scale_of
 
@@ -34,12 +34,6 @@ def falls_into(world: Record, thing: Record, container: Record) -> float:
     top = container.center[1] - container.size[1] / 2
     from_above = ramp((base - top) / container.size[1], 0.8, 0.5)
     return ramp(down / thing.seen_size[1], 0.15, 0.5) * ramp(steep, 0.3, 0.7) * from_above
-
-
-@piece
-def rim_of(thing: Record) -> float:
-    """Where the thing's last visible part ended."""
-    return thing.visible_center[1] + thing.visible_size[1] / 2
 
 
 @piece
@@ -69,14 +63,15 @@ def rule_logit(world: Record, thing: Record, review: Record, container: Record, 
     depth = -3.0 * ramp(abs(_depth_gap(thing, container)), 1.3, 2.5)
     if is_hand(container):
         inside = share_inside(around(review.center, review.size), box_of(container))
-        return (2.0 if held else -2.5 + 2.0 * inside) + depth
+        full = world.time - container.busy < 0.3 and container.busy_with != thing.id
+        return (2.0 if held else -2.5 + 2.0 * inside - 3.0 * full) + depth
     fit = min(width / review.size[0], 1.15 * container.size[1] / review.size[1])
     gap = (base_of(container) - review.center[1] - review.size[1] / 2) / width
     low = max(gap - 0.25, 0.0) / 0.12
     high = 0.0 if is_descending(container) else max(-gap, 0.0) / 0.1
     covers = 4.5 * _arrives_from_above(world, container) - min(low * low + high * high + (off_center / 0.2) ** 2, 4.5)
-    opening = ramp((rim_of(thing) - container.center[1]) / container.size[1] + 0.5, 0.03, 0.12)
-    drops = (2.5 + 2 * opening) * falls_into(world, thing, container) - 4 * ramp(abs(off_center), 0.3, 0.5) - 0.5
+    opening = ramp(opening_of(container, thing), 0.08, 0.22)
+    drops = (2.0 + 3 * opening) * falls_into(world, thing, container) - 4 * ramp(abs(off_center), 0.3, 0.5) - 0.5
     shape = container.hollow - 6 * ramp(fit, 1.1, 0.85) - 3 * container.scenery
     return -2.5 + max(covers, drops, 5.0 * held - 1.0) + shape + depth
 
@@ -86,7 +81,6 @@ def describe(world: Record, thing: Record, review: Record, container: Record, he
     """Fill a row of features, in units of the container's width."""
     width = container.size[0]
     base = review.center[1] + review.size[1] / 2
-    top = container.center[1] - container.size[1] / 2
     summary = (
         rule_logit(world, thing, review, container, held),
         1.0,
@@ -96,7 +90,7 @@ def describe(world: Record, thing: Record, review: Record, container: Record, he
         math.log(width / review.size[0]),
         math.log(container.size[1] / review.size[1]),
         math.log(container.size[1] / width),
-        _squash(4 * (rim_of(thing) - top) / container.size[1]),
+        _squash(4 * opening_of(container, thing)),
         thing.visible_size[0] / thing.seen_size[0] if thing.visible_size[0] < thing.seen_size[0] else 1.0,
         thing.visible_size[1] / thing.seen_size[1] if thing.visible_size[1] < thing.seen_size[1] else 1.0,
         _squash(2 * (thing.visible_center[1] - thing.seen_center[1]) / thing.seen_size[1]),

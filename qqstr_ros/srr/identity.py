@@ -9,7 +9,8 @@ import numpy as np
 
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.looks import appearance_odds, label_odds
-from qqstr_ros.srr.measures import is_hand, scale_of, share_in_view, student
+from qqstr_ros.srr.measures import is_hand, length, scale_of, share_in_view, student
+from qqstr_ros.srr.motion import shift
 from qqstr_ros.srr.records import LABEL_VOTES, NOBODY
 
 YOUNG = 1.5  # seconds in which a track may still turn out to be an older one
@@ -24,7 +25,7 @@ def find_predecessor(world: Record, things: np.ndarray, beams: np.ndarray, unsee
     arrivals = (0.1 if young.from_border else 0.02) + world.birth_rate * (2.0 if young.from_border else 1.0)
     for slot in unseen:
         old = things[slot]
-        if not old.id or old.lost or old.born >= young.born or old.last_seen > young.born + _OVERLAP or not old.misses:
+        if not old.id or old.lost or old.born >= young.born or old.last_seen > young.born + _OVERLAP:
             continue
         odds = _likeness(world, old, young) / arrivals
         if odds > 0.01:
@@ -44,12 +45,14 @@ def _likeness(world: Record, old: Record, young: Record) -> float:
     odds *= (1.5 if is_hand(old) == is_hand(young) else 0.05) / total
     if young.looks and old.looks:
         odds *= 2 * appearance_odds(old, young.appearance, min(young.looks, 1.0))
+    # Across the picture, perspective changes its size.
+    apart = min(length(young.center[0] - old.center[0], young.center[1] - old.center[1]) / world.picture[0], 1.0)
     for axis in range(2):
         ratio = math.log(young.size[axis] / old.size[axis])
         if old.has_depth and young.has_depth:
             ratio = math.log(young.extent[axis] / old.extent[axis])
         could_be_cut = is_hand(old) or not (young.whole[axis] if ratio < 0 else old.whole[axis])
-        odds *= max(1.5 * student(ratio, 0.03), 0.6 * could_be_cut)
+        odds *= max(1.5 * student(ratio, 0.025 + 0.1 * apart), 0.6 * could_be_cut)
     return odds
 
 
@@ -58,11 +61,11 @@ def _return_rate(world: Record, old: Record, beam: np.ndarray, young: Record) ->
     """How often a second the thing would turn up here, next to a stranger who may turn up anywhere."""
     picture = world.picture[0] * world.picture[1]
     spread = (scale_of(old) * (0.7 + 0.5 * min(world.time - old.last_seen, 2.0))) ** 2
+    if not old.misses:  # it was seen a frame ago, and has leapt
+        return 3 * picture * _nearness(young, old, spread) * (young.hits == 1)
     rate = 0.0
     for place in beam[: old.hypotheses]:
-        near = picture * (place.depth > 0)
-        for axis in range(2):
-            near *= student(young.center[axis] - place.center[axis], spread + place.sigma[axis] ** 2)
+        near = picture * _nearness(young, place, spread) * (place.depth > 0)
         if share_in_view(world, place) == 0:
             rate += place.weight * (0.1 * near + 0.1 * place.departed) * (1.0 if young.from_border else 0.2)
         else:
@@ -72,21 +75,36 @@ def _return_rate(world: Record, old: Record, beam: np.ndarray, young: Record) ->
 
 
 @piece
+def _nearness(young: Record, place: Record, spread: float) -> float:
+    x = student(young.center[0] - place.center[0], spread + place.sigma[0] ** 2)
+    return x * student(young.center[1] - place.center[1], spread + place.sigma[1] ** 2)
+
+
+@piece
 def merge(things: np.ndarray, beams: np.ndarray, slots: np.ndarray, young_slot: int, old_slot: int) -> None:
     """The young track takes over the old thing's identity, and its own ends."""
     young, old = things[young_slot], things[old_slot]
     swap_identities(things, beams, slots, young_slot, old_slot)
     young.evidence += old.evidence
     young.hits += old.hits
-    young.returned_by, young.new = beams[old_slot, 0].branch, False
+    young.returned_by, young.new = beams[old_slot, 0].branch * (old.misses > 0), False
     for axis in range(2):
         if old.whole[axis] and not young.whole[axis] and old.size[axis] > young.size[axis] and not is_hand(young):
-            young.size_variance[axis] += (old.size[axis] - young.size[axis]) ** 2
+            _complete(young, axis, old.size[axis])
     old.lost, old.same_as = True, young.id
     old.hypotheses, old.misses, old.sighting = 0, 0, NOBODY
     for axis in range(2):
         old.center[axis], old.size[axis] = young.center[axis], young.size[axis]
     _redirect(things, beams, slots, old_slot, young_slot, False)
+
+
+@piece
+def _complete(thing: Record, axis: int, size: float) -> None:
+    """Give a track that has only been seen cut its known size, on the covered side."""
+    side = thing.cover[axis, 1] - thing.cover[axis, 0]
+    shift(thing, axis, (size - thing.size[axis]) / 2 * (0.0 if abs(side) < 0.3 else math.copysign(1.0, side)))
+    thing.size[axis] = thing.mean_size[axis] = thing.seen_size[axis] = size
+    thing.seen_center[axis], thing.scale_variance = thing.center[axis], 0.01
 
 
 @piece

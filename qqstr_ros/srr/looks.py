@@ -6,7 +6,7 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.measures import CONTAINER, HAND
+from qqstr_ros.srr.measures import CONTAINER, HAND, TARGET
 from qqstr_ros.srr.records import LABEL_VOTES, NOBODY
 
 HOLLOW = 1.5  # the log-odds shift for a container's label
@@ -63,11 +63,11 @@ def take_looks(world: Record, thing: Record, sighting: Record, extra: Record, wo
     if thing.hits > 5 and 0 < thing.strange_frames < 10:
         return
     _vote(thing, sighting.label, sighting.score + 0.01)
-    thing.flags = (thing.flags | sighting.flags) & ~HAND | (thing.flags & HAND)
+    thing.named = not words[thing.label].generic
     if sighting.label == thing.label:
-        thing.flags |= sighting.flags & HAND
-        if not (sighting.flags & HAND) and thing.hits <= 5:
-            thing.flags &= ~HAND
+        # A first label may have been wrong; a hand that was known by its deeds has no label.
+        thing.flags = (thing.flags & ~HAND if thing.named else thing.flags) | sighting.flags
+    thing.flags |= sighting.flags & TARGET
     thing.hollow = HOLLOW if thing.flags & CONTAINER else words[thing.label].hollow
     if world.has_appearance and math.isfinite(extra.appearance[0]):
         weight = shown * shown + 1e-3

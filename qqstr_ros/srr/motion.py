@@ -12,16 +12,16 @@ from qqstr_ros.srr.records import MODES, VV, XV, XX, V, X
 REST, STEADY, AGILE = range(MODES)
 
 _SWITCH_RATES = ((0.0, 0.15, 0.3), (0.4, 0.0, 0.6), (1.5, 2.0, 0.0))  # a second, from row to column
-_START_SPEED = (0.0, 0.7, 3.5)  # sizes a second, on leaving rest
-_ACCELERATION_NOISE = (0.0, 0.3, 40.0)  # sizes² / s³
-_CREEP = 1e-4  # sizes² / s: even things at rest are nudged
+_START_SPEED = (0.0, 0.5, 3.5)  # strides a second, on leaving rest
+_ACCELERATION_NOISE = (0.0, 0.15, 60.0)  # strides² / s³
+_CREEP = 5e-5  # strides² / s: even things at rest are nudged
 
 
 @piece
 def stride_of(world: Record, thing: Record) -> float:
-    """The size that speeds are measured in. Tiny things move more, and huge ones less, than their size suggests."""
+    """The length that speeds are measured in. Small things move more, and large ones less, than their size suggests."""
     longer = max(world.picture[0], world.picture[1])
-    return min(max(scale_of(thing), 0.03 * longer), 0.2 * longer)
+    return math.sqrt(0.15 * longer * min(scale_of(thing), 0.3 * longer))
 
 
 @piece

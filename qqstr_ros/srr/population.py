@@ -30,18 +30,21 @@ def give_birth(world: Record, thing: Record, sighting: Record, index: int) -> No
     thing.id = thing.same_as = thing.flags = thing.hits = thing.misses = thing.samples = thing.hypotheses = 0
     thing.new = thing.lost = thing.moving = thing.has_depth = thing.scenery = thing.veiled = thing.from_border = False
     thing.evidence = thing.backdrop = thing.grip = thing.doubt = thing.gone = thing.gone_time = thing.twin_odds = 0.0
-    thing.born, thing.loaded, thing.depth = world.time, -math.inf, 1.0
+    thing.born, thing.loaded, thing.busy = world.time, -math.inf, -math.inf
+    thing.depth, thing.scale_variance = 1.0, 0.0
     thing.sighting, thing.holder, thing.twin, thing.returned_by = index, NOBODY, NOBODY, 0
     thing.noise, thing.miss_rate = world.noise, world.miss_rate
     box = box_of(sighting)
     for axis in range(2):
         size = sighting.size[axis]
         thing.center[axis], thing.size[axis], thing.velocity[axis] = sighting.center[axis], size, 0.0
+        thing.mean_size[axis] = size
         thing.sigma[axis] = world.noise * size + 0.3
         thing.size_variance[axis] = 2 * thing.sigma[axis] ** 2
         thing.cover[axis, 0], thing.cover[axis, 1] = sighting.cover[axis, 0], sighting.cover[axis, 1]
         thing.whole[axis] = False
-        thing.odd_time[axis] = thing.size_step[axis] = 0.0
+        thing.odd_time[axis] = thing.size_step[axis] = thing.shrinking[axis] = 0.0
+        thing.cut[axis, 0] = thing.cut[axis, 1] = 0.0
         thing.from_border |= min(box[axis], world.picture[axis] - box[axis + 2]) < 0.5 * size + 2
     forget_looks(thing)
     restart(world, thing, 0.6 if world.frames == 1 else 0.3)

@@ -34,6 +34,7 @@ WORLD = np.dtype(
         ("focal", "f8", 2),
         ("principal", "f8", 2),
         ("pose", "f8", (3, 4)),
+        ("down", "f8", 3),  # gravity's direction in the optical frame
         # What has been learned of the detector and the scene.
         ("noise", "f8"),  # of an edge, as a share of the box's size
         ("miss_rate", "f8"),
@@ -46,7 +47,7 @@ WORLD = np.dtype(
 # The optional evidence for one detection, in the caller's order.
 EXTRA = np.dtype([("flags", "u1"), ("center", "f8", 3), ("extent", "f8", 3), ("appearance", "f4", APPEARANCE_SIZE)])
 
-LABEL = np.dtype([("key", "u4"), ("hand", "?"), ("hollow", "f4")], align=True)
+LABEL = np.dtype([("key", "u4"), ("hand", "?"), ("generic", "?"), ("hollow", "f4")], align=True)
 
 # One detection of this frame.
 SIGHTING = np.dtype(
@@ -60,6 +61,7 @@ SIGHTING = np.dtype(
         ("center", "f8", 2),
         ("size", "f8", 2),
         ("cover", "f8", (2, 2)),  # by axis, then low and high edge: how much of the strip beyond it is hidden
+        ("blocked", "u1", (2, 2)),  # by the picture's border, or by a nearer surface
         ("double", "f8"),  # IoU with a better detection
         ("part", "f8"),  # share of it that lies within one larger detection of its label
         ("depth", "f8"),  # metres, or 0
@@ -86,6 +88,7 @@ THING = np.dtype(
         ("new", "?"),
         ("lost", "?"),
         ("from_border", "?"),
+        ("named", "?"),  # its label tells it from other kinds of thing
         ("label", "i4"),
         ("labels", "i4", LABEL_VOTES),
         ("votes", "f8", LABEL_VOTES),
@@ -107,11 +110,15 @@ THING = np.dtype(
         ("bias", "f8", 2),  # from the box's centre to the projection of its 3D centre
         ("mode", "f8", MODES),
         ("filters", "f8", (MODES, 2, FILTER)),
+        ("mean_size", "f8", 2),  # filtered; `size` follows an exact detector more closely
         ("size_variance", "f8", 2),
+        ("scale_variance", "f8"),  # of the logarithm of both sizes
         ("whole", "u1", 2),  # by axis: both edges have been seen clear
         ("odd_time", "f8", 2),  # how long its detected size has differed for no known reason
         ("odd_size", "f8", 2),
         ("cover", "f8", (2, 2)),
+        ("cut", "f8", (2, 2)),  # how much of each end was missing when it was last seen
+        ("shrinking", "f8", 2),  # share of its size that its detected box lately lost in a frame
         # How it has been seen.
         ("sighting", "i4"),
         ("misses", "i4"),  # frames in a row
@@ -133,6 +140,8 @@ THING = np.dtype(
         ("twin", "i4"),  # a thing that it may have been swapped with in this frame
         ("twin_odds", "f8"),
         ("loaded", "f8"),  # when something was last believed to be in it
+        ("busy", "f8"),  # when it last held a visible thing
+        ("busy_with", "i4"),  # that thing's id
         ("hypotheses", "i4"),
         ("returned_by", "i4"),  # the branch that its return confirmed
         ("doubt", "f8"),  # while it is seen: probability that this is a ghost and its beam still holds
@@ -183,6 +192,9 @@ HYPOTHESIS = np.dtype(
         ("relative_size", "f8", 2),
         ("depth_offset", "f8"),
         ("fall", "f8"),  # still to go to the container's floor
+        ("fall_speed", "f8"),
+        ("rest_width", "f8"),  # the container's, while it may be being lifted; else 0
+        ("slid", "f8"),  # log-odds so far that it is being slid and not lifted
         ("rest", "f8", 2),  # where it was when the container last stood still
     ],
     align=True,

@@ -8,7 +8,7 @@ from qqstr_ros.scene.boxes import around, grown, share_inside
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import open_hypothesis
 from qqstr_ros.srr.carrying import can_hold, drop_in, put_in
-from qqstr_ros.srr.cues import falls_into, rim_of
+from qqstr_ros.srr.cues import falls_into
 from qqstr_ros.srr.grid import overlapping
 from qqstr_ros.srr.measures import box_of, is_hand, speed_of
 from qqstr_ros.srr.records import CANDIDATES, NOBODY
@@ -144,7 +144,7 @@ def _enter(world: Record, things: np.ndarray, review: Record, slot: int, place: 
         place.size[axis] = review.size[axis]
         place.center[axis] = thing.center[axis] if held else review.center[axis]
     if early and not is_hand(container) and falls_into(world, thing, container) > 0.3:
-        drop_in(things, slot, place, rim_of(thing))
+        drop_in(world, things, slot, place, thing)
     else:
         put_in(things, slot, place)
         place.carried = held

@@ -15,8 +15,9 @@ from qqstr_ros.srr.records import NOBODY
 
 
 @piece
-def see_again(world: Record, thing: Record, beam: np.ndarray, sighting: Record, hypothesis: int) -> None:
+def see_again(world: Record, thing: Record, beam: np.ndarray, sightings: np.ndarray, grid: Record, hypothesis: int) -> None:
     """Take a thing's box, from where the best hypothesis had it if it was unseen."""
+    sighting = sightings[thing.sighting]
     if thing.misses:
         _come_back(world, thing, beam, sighting, hypothesis)
     else:
@@ -24,7 +25,7 @@ def see_again(world: Record, thing: Record, beam: np.ndarray, sighting: Record, 
         _count_miss(world, thing, 0.0)
     if thing.doubt < 0.01:
         thing.hypotheses = 0
-    take_box(world, thing, sighting)
+    take_box(world, thing, sightings, grid)
 
 
 @piece
@@ -52,12 +53,14 @@ def _come_back(world: Record, thing: Record, beam: np.ndarray, sighting: Record,
     miss = length(sighting.center[0] - place.center[0], sighting.center[1] - place.center[1])
     for axis in range(2):
         thing.center[axis], thing.size[axis] = place.center[axis], place.size[axis]
-        thing.velocity[axis] = place.velocity[axis]
+        thing.velocity[axis], thing.mean_size[axis] = place.velocity[axis], place.size[axis]
         slack = abs(place.size[axis] - sighting.size[axis]) / 2
         thing.sigma[axis] = place.sigma[axis] + max(miss - 1.5 * slack, 0.0) + 0.02 * place.size[axis]
-        thing.size_variance[axis] += (0.03 * min(unseen, 1.0) * place.size[axis]) ** 2
+        thing.size_variance[axis] += (0.01 * min(unseen, 1.0) * place.size[axis]) ** 2
         thing.cover[axis, 0] = thing.cover[axis, 1] = thing.odd_time[axis] = 0.0
+        thing.cut[axis, 0] = thing.cut[axis, 1] = 0.0
     thing.depth = place.depth
+    thing.scale_variance += (0.05 * min(unseen, 1.0)) ** 2
     if not brief:
         thing.samples = 0
     restart(world, thing, 0.1 if speed_of(place) > 0.2 * scale_of(place) and place.container == NOBODY else 0.6)

@@ -98,8 +98,8 @@ def note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Record
     sighting.double = sighting.part = 0.0
     for axis in range(2):
         margin = 1.5 + 2.5 * world.noise * sighting.size[axis]
-        sighting.cover[axis, 0] = abs(box[axis]) < margin
-        sighting.cover[axis, 1] = abs(world.picture[axis] - box[axis + 2]) < margin
+        sighting.cover[axis, 0] = sighting.blocked[axis, 0] = abs(box[axis]) < margin
+        sighting.cover[axis, 1] = sighting.blocked[axis, 1] = abs(world.picture[axis] - box[axis + 2]) < margin
     for neighbour in overlapping(grid, grown(box, reach, reach)):
         other = sightings[neighbour]
         if neighbour == index:
@@ -110,7 +110,7 @@ def note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Record
             sighting.double = max(sighting.double, overlap)
         if other.label == sighting.label and area(other_box) > area(box):
             sighting.part = max(sighting.part, share_inside(box, other_box))
-        if other.scenery or overlap > 0.8 or (sighting.depth > 0 and other.depth > 1.3 * sighting.depth):
+        if not _may_cover(other, sighting):
             continue
         for axis in range(2):
             for side in range(2):
@@ -118,6 +118,23 @@ def note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Record
                 sighting.cover[axis, side] = max(sighting.cover[axis, side], cover)
     if sighting.depth > 0 and depth.size:
         _note_nearer_surfaces(world, sighting, depth, reach)
+
+
+@piece
+def _may_cover(other: Record, sighting: Record) -> bool:
+    behind = sighting.depth > 0 and other.depth > 1.3 * sighting.depth
+    return not (other.scenery or behind or iou(box_of(sighting), box_of(other)) > 0.8)
+
+
+@piece
+def strip_cover(sightings: np.ndarray, index: int, grid: Record, axis: int, side: int, length: float) -> float:
+    """0 to 1: how fully other boxes cover the strip of this length beyond one edge of a sighting."""
+    strip = _strip(box_of(sightings[index]), axis, side, length)
+    share = 0.0
+    for neighbour in overlapping(grid, strip):
+        if neighbour != index and _may_cover(sightings[neighbour], sightings[index]):
+            share += share_inside(strip, box_of(sightings[neighbour]))
+    return ramp(share, 0.4, 0.85)
 
 
 @piece
@@ -130,7 +147,7 @@ def _note_nearer_surfaces(world: Record, sighting: Record, depth: np.ndarray, re
             # The table just below a thing is nearer than its centre, by up to a radius.
             nearest = sighting.depth - (2.0 if axis == side == 1 else 1.0) * radius
             if is_blocked(world, depth, (strip[0] + strip[2]) / 2, (strip[1] + strip[3]) / 2, nearest):
-                sighting.cover[axis, side] = 1.0
+                sighting.cover[axis, side] = sighting.blocked[axis, side] = 1
 
 
 @piece

@@ -99,7 +99,8 @@ def identify(
     for index in range(len(current)):
         sighting = current[index]
         if sighting.owner != NOBODY:
-            see_again(world, things[sighting.owner], beams[sighting.owner], sighting, pairs[sighting.won].hypothesis)
+            hypothesis = pairs[sighting.won].hypothesis
+            see_again(world, things[sighting.owner], beams[sighting.owner], current, grids[SIGHTINGS], hypothesis)
         elif population.may_be_new(sighting):
             sighting.owner = order[world.things]
             world.things += 1
@@ -107,7 +108,7 @@ def identify(
         else:
             continue
         record_sighting(world, things[sighting.owner], sighting, extras[sighting.row], words)
-        judge_scenery(world, things[sighting.owner], current, grids[SIGHTINGS])
+        judge_scenery(world, things, things[sighting.owner], current, grids[SIGHTINGS])
     _settle_identities(world, things, beams, order[: world.things], current, extras, scratch)
 
 

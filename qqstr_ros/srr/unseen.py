@@ -41,7 +41,7 @@ def advance(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, soli
     thing = things[slot]
     for index in range(thing.hypotheses):
         place = beam[index]
-        if place.container != NOBODY and not can_hold(things[place.container], thing):
+        if place.container != NOBODY and _could_form_cycle(things[place.container], thing):
             release(place)
         if place.container == NOBODY:
             coast(world, things, thing, beam, place)
@@ -49,6 +49,12 @@ def advance(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, soli
             ride(world, things, thing, beam, place)
             if is_hand(things[place.container]):
                 branch_on_release(world, things, thing, beam, place, solids)
+
+
+@piece
+def _could_form_cycle(container: Record, thing: Record) -> bool:
+    """A seen container may look too small for a while, and is in nothing that is hidden."""
+    return not can_hold(container, thing) and (container.sighting == NOBODY or container.lost or is_hand(thing))
 
 
 @piece

@@ -9,6 +9,8 @@ from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 
+_USUAL_DOWN = np.array([0.0, math.cos(0.5), math.sin(0.5)])  # a camera over a table looks about 30 degrees down
+
 
 def translation(dx: float, dy: float) -> np.ndarray:
     """The change that shifts the picture, as camera_motion.warp takes it."""
@@ -20,15 +22,19 @@ class Viewpoint:
         self._camera = camera
         self._pose = np.eye(4)
         self._posed = False
+        self._down = _USUAL_DOWN
 
     def describe(self, world: np.void) -> None:
         camera = self._camera
         world["picture"], world["focal"] = camera.size, (camera.fx, camera.fy)
         # Boxes count from a pixel's corner, and intrinsics from its centre.
         world["principal"], world["pose"] = (camera.cx + 0.5, camera.cy + 0.5), self._pose[:3]
+        world["down"] = self._down
 
     def follow(self, detections: Detections, worlds: np.ndarray) -> tuple[np.ndarray, float] | None:
         """Take the frame's camera and pose. Gives the change and zoom for camera_motion.warp, or None for none."""
+        if detections.gravity is not None and np.isfinite(detections.gravity).all():
+            worlds[0]["down"] = self._down = detections.gravity
         camera, pose, motion = detections.camera or self._camera, detections.pose, detections.motion
         if pose is None and motion is None and (camera is self._camera or camera == self._camera):
             return None

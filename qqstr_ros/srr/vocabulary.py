@@ -11,12 +11,15 @@ from qqstr_ros.scene.limits import MAX_LABELS
 from qqstr_ros.srr.looks import HOLLOW
 from qqstr_ros.srr.records import LABEL
 
-_HANDS = frozenset(["hand", "gripper", "glove"])
-_CONTAINERS = frozenset(
-    ["backpack", "bag", "basket", "bin", "bowl", "box", "bucket", "can", "carton", "case", "cone", "container", "crate", "cup", "drawer", "glass", "handbag", "jar", "lid", "mug", "pan", "pot", "suitcase", "tote", "tray", "tub", "tumbler", "vase"]
+_GENERIC = re.compile(r"\W*(object|thing|item|unknown|none)?[\W\d]*")
+_HANDS = re.compile(r"\b(hand|gripper|glove)s?\b")
+_CONTAINERS = re.compile(
+    r"\b(backpack|bag|basket|bin|bowl|box|bucket|carton|case|cone|container|crate|cup|drawer|glass|handbag|jar|lid"
+    r"|mug|pan|pot|suitcase|tote|tray|tub|tumbler|vase)s?\b"
 )
-_SOLIDS = frozenset(
-    ["ball", "barrier", "bench", "block", "board", "book", "chair", "couch", "cube", "curtain", "desk", "furniture", "laptop", "monitor", "occluder", "panel", "pedestrian", "person", "pillar", "pole", "screen", "sofa", "sphere", "table", "tv", "wall"]
+_SOLIDS = re.compile(
+    r"\b(ball|barrier|bench|block|board|book|chair|couch|cube|curtain|desk|laptop|monitor|occluder|panel|pedestrian"
+    r"|person|pillar|pole|screen|sofa|sphere|table|tv|wall)s?\b"
 )
 
 
@@ -37,10 +40,10 @@ class Vocabulary:
         if label not in self._numbers:
             if len(self.names) == MAX_LABELS:
                 raise InputError(f"more than {MAX_LABELS} different labels; a label names a class, not a detection")
-            words = set(re.findall(r"[a-z]+", label.lower()))
-            hollow = HOLLOW if words & _CONTAINERS else -2 * HOLLOW if words & _SOLIDS else 0.0
-            key = zlib.crc32(label.encode(errors="replace"))
-            self.words[len(self.names)] = key, bool(words & _HANDS) and not hollow, hollow
+            text = label.lower().replace("_", " ")
+            hollow = HOLLOW if _CONTAINERS.search(text) else -2 * HOLLOW if _SOLIDS.search(text) else 0.0
+            hand, generic = bool(_HANDS.search(text)) and not hollow, bool(_GENERIC.fullmatch(text))
+            self.words[len(self.names)] = zlib.crc32(label.encode(errors="replace")), hand, generic, hollow
             self._numbers[label] = len(self.names)
             self.names.append(str(label))
         return self._numbers[label]
