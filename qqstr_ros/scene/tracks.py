@@ -37,7 +37,7 @@ TRACK = np.dtype(
         ("label", "i4"),  # index into Tracks.vocabulary
         ("parent", "i4"),  # id of what directly hides or holds it, or NO_PARENT
         ("detection", "i4"),  # its row in Tracks.evidence, or -1 if it was not detected in this frame
-        ("branch", "i4"),  # of its likeliest place; once it is seen again, of the one that was right
+        ("same_as", "i4"),  # on its last row, the id of the older object that it turned out to be; else 0
         ("state", "u1"),
         ("role", "u1"),
         ("flags", "u1"),

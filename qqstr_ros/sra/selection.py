@@ -56,7 +56,7 @@ def choose(edges: np.ndarray) -> int:
 
 @piece
 def write_row(node: Record, leader: Record, chosen: Record, width: float, height: float, row: Record) -> None:
-    row.id, row.label, row.detection, row.branch = node.id, node.label, node.detection, leader.branch
+    row.id, row.label, row.detection, row.same_as = node.id, node.label, node.detection, node.same_as
     row.flags, row.scenery, row.role, row.last_seen, row.since = (
         node.flags,
         node.scenery,

@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import Box, grown, ramp
+from qqstr_ros.scene.boxes import Box, grown, iou, ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.depth import depth_noise
 from qqstr_ros.srr.grid import build, insert, overlapping
 from qqstr_ros.srr.looks import appearance_odds, label_odds, shown_share
 from qqstr_ros.srr.measures import box_of, is_hand, speed_of
-from qqstr_ros.srr.motion import AGILE, stride_of
+from qqstr_ros.srr.motion import AGILE, REST, stride_of
 from qqstr_ros.srr.readings import Four, emerging_of, is_cut, lasting_odds, readings, restore, size_odds, sliver_of
 from qqstr_ros.srr.records import MODES, NOBODY, XX, X
+from qqstr_ros.srr.sightings import FAINT
 
 FILTER_MEMORY = 0.25  # seconds for which an unseen thing's own filters still say where it is
 PAIRS_EACH = 8  # the best are kept for each sighting
@@ -84,25 +85,37 @@ def list_pairs(
     sighting.pairs = 0
     for slot in overlapping(grid, box_of(sighting)):
         thing = things[slot]
-        if (
-            max(sighting.size[0] / thing.size[0], sighting.size[1] / thing.size[1]) > 3
-            and thing.whole[0]
-            and thing.whole[1]
-        ):
+        if _is_too_large(world, thing, sighting) or (sighting.score < FAINT and not _is_continued(thing, sighting)):
             continue
-        odds = label_odds(world, thing, sighting.label) * (1.0 if thing.id else 0.1) * _depth_odds(thing, sighting)
+        odds = label_odds(world, thing, sighting.label) * (1.0 if thing.id else 0.03) * _depth_odds(thing, sighting)
         if world.has_appearance:
             odds *= appearance_odds(thing, extra.appearance, shown_share(thing, sighting))
-        density, hypothesis = _box_density(world, thing, beams[slot], sighting)
+        density, hypothesis = _box_density(world, things, thing, beams[slot], sighting)
         if odds * density > clutter:
             _keep_pair(sighting, pairs, slot, hypothesis, math.log(odds * density / clutter))
 
 
 @piece
+def _is_continued(thing: Record, sighting: Record) -> bool:
+    return not thing.misses and sighting.score > 0.4 * FAINT and iou(box_of(thing), box_of(sighting)) > 0.5
+
+
+@piece
+def _is_too_large(world: Record, thing: Record, sighting: Record) -> bool:
+    """A seen thing's box may merge with another's; one that was hidden is not taken to have grown."""
+    returning = world.time - thing.last_seen > 0.5 or world.time - thing.returned < 1.0
+    limit = (1.4 if returning and not is_hand(thing) else 3.0) + 4 * thing.noise
+    for axis in range(2):
+        if thing.whole[axis] and sighting.size[axis] > limit * thing.size[axis] + 2:
+            return True
+    return False
+
+
+@piece
 def _clutter_density(world: Record, sighting: Record) -> float:
     """Density, over its four edges, of a box that shows no known thing: anywhere, or on top of a better box."""
-    sizes = sighting.size[0] * sighting.size[1]
-    weak = 0.2 + 3 * (1 - sighting.score) ** 2
+    sizes = max(sighting.size[0], 0.03 * world.picture[0]) * max(sighting.size[1], 0.03 * world.picture[0])
+    weak = 0.05 + 5 * world.birth_rate + 3 * (1 - sighting.score) ** 2
     anywhere = _CLUTTER * weak / (world.picture[0] * world.picture[1] * 4 * sizes)
     doubled = (1.02 - sighting.score) * 10 ** (4 * ramp(sighting.double, 0.5, 0.9) - 1.5) * (sighting.double > 0.5)
     return anywhere + doubled / (sizes * sizes)
@@ -132,7 +145,7 @@ def _keep_pair(sighting: Record, pairs: np.ndarray, slot: int, hypothesis: int, 
 
 
 @piece
-def _box_density(world: Record, thing: Record, beam: np.ndarray, sighting: Record) -> tuple[float, int]:
+def _box_density(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, sighting: Record) -> tuple[float, int]:
     """The density of the sighting's box if it shows the thing, and the hypothesis that explains it best."""
     total, best, chosen = 0.0, 0.0, NOBODY
     if _filters_hold(world, thing):
@@ -147,6 +160,7 @@ def _box_density(world: Record, thing: Record, beam: np.ndarray, sighting: Recor
         leap = _leap(world, thing) ** 2
         total += (
             _LEAPS
+            * (1 - 0.9 * thing.mode[REST])
             * _axis_density(thing, thing, sighting, 0, x_odds, thing.center[0], thing.sigma[0] ** 2 + leap)
             * _axis_density(thing, thing, sighting, 1, y_odds, thing.center[1], thing.sigma[1] ** 2 + leap)
         )
@@ -158,7 +172,11 @@ def _box_density(world: Record, thing: Record, beam: np.ndarray, sighting: Recor
         best = total
     if thing.misses:
         for index in range(thing.hypotheses):
-            density = (1.001 - thing.gone) * _place_density(world, thing, beam[index], sighting)
+            container = beam[index].container
+            held = container != NOBODY and is_hand(things[container])
+            density = (1.001 - thing.gone) * _place_density(world, thing, beam[index], held, sighting)
+            if container != NOBODY and things[container].misses > 2 and not held:
+                density *= 0.005  # its container would show first
             total += density
             if density > best:
                 best, chosen = density, index
@@ -166,7 +184,7 @@ def _box_density(world: Record, thing: Record, beam: np.ndarray, sighting: Recor
 
 
 @piece
-def _place_density(world: Record, thing: Record, place: Record, sighting: Record) -> float:
+def _place_density(world: Record, thing: Record, place: Record, held: bool, sighting: Record) -> float:
     wander = _wander(world, thing, place)
     for axis in range(2):
         apart = abs(sighting.center[axis] - place.center[axis]) - (sighting.size[axis] + place.size[axis]) / 2
@@ -178,7 +196,7 @@ def _place_density(world: Record, thing: Record, place: Record, sighting: Record
         near *= _axis_density(thing, place, sighting, axis, odds, place.center[axis], variance)
         far *= _axis_density(thing, place, sighting, axis, odds, place.center[axis], variance + wander * wander)
     # What is hidden seldom shows in any one frame, and what is under a cup less often still.
-    shows = 0.3 * place.shown + (0.02 if place.container == NOBODY else 0.006 if place.dropped else 0.002)
+    shows = 0.3 * place.shown + (0.02 if place.container == NOBODY or held else 0.006 if place.dropped else 0.002)
     return (place.weight + 1e-3) * shows * (near + far)
 
 
@@ -191,7 +209,9 @@ def _edge_variance(thing: Record, size: float) -> float:
 def _size_odds(world: Record, thing: Record, place: Record, sighting: Record, axis: int) -> Four:
     size = place.size[axis]
     change = 0.03 * min(world.time - thing.last_seen, 0.3) * (10 if is_hand(thing) else 1 + thing.moving)
-    variance = 2 * _edge_variance(thing, size) + thing.size_variance[axis] + change * size * size
+    change += 0.005 * min(speed_of(thing) / (3 * stride_of(world, thing)), 1.0)  # blur and hands
+    unusual = max(thing.usual_size[axis] - size, 0.0)
+    variance = 2 * _edge_variance(thing, size) + thing.size_variance[axis] + change * size * size + unusual * unusual
     least = 0.3 if thing.misses > 2 else 0.0
     low = max(sighting.cover[axis, 0], 0.75 * thing.cover[axis, 0] * (thing.misses <= 2), least)
     high = max(sighting.cover[axis, 1], 0.75 * thing.cover[axis, 1] * (thing.misses <= 2), least)

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import grown, iou
 from qqstr_ros.scene.compiled import Record, kernel, piece
 from qqstr_ros.srr.carrying import anchor
-from qqstr_ros.srr.grid import overlapping
-from qqstr_ros.srr.measures import box_of, length, scale_of, share_in_view
-from qqstr_ros.srr.motion import REST, shift
+from qqstr_ros.srr.measures import length
+from qqstr_ros.srr.motion import shift
 from qqstr_ros.srr.records import MODES, NOBODY, VV, XV, XX, V
 
 _POSE_ERROR = 0.02  # share of a move across the picture
@@ -65,6 +63,7 @@ def _warp_thing(thing: Record, change: np.ndarray, zoom: float) -> None:
         thing.visible_center[axis] += distance
         thing.size[axis] *= growth
         thing.mean_size[axis] *= growth
+        thing.usual_size[axis] *= growth
         thing.cut[axis, 0] *= growth
         thing.cut[axis, 1] *= growth
         thing.seen_size[axis] *= growth
@@ -77,67 +76,3 @@ def _warp_thing(thing: Record, change: np.ndarray, zoom: float) -> None:
             state[XX] = state[XX] * growth * growth + min(_POSE_ERROR * abs(distance), thing.size[axis]) ** 2
 
 
-@piece
-def find_common_shift(
-    world: Record, things: np.ndarray, slots: np.ndarray, sightings: np.ndarray, grid: Record
-) -> tuple[float, float]:
-    """When all that stood still has jumped the same way, the camera has turned: by how many pixels, else (0, 0)."""
-    still = 0
-    for slot in slots:
-        still += _is_landmark(world, things[slot])
-    if still < 2 or 2 * _support(world, things, slots, sightings, grid, 0.0, 0.0, 0.4 * still)[0] >= 0.8 * still:
-        return 0.0, 0.0
-    best, best_x, best_y, tried = max(1.5, 0.6 * still), 0.0, 0.0, 0
-    reach = 0.25 * world.picture[0]
-    for slot in slots:
-        thing = things[slot]
-        if not _is_landmark(world, thing):
-            continue
-        for sighting in sightings:
-            dx, dy = sighting.center[0] - thing.center[0], sighting.center[1] - thing.center[1]
-            if length(dx, dy) < reach and 0.8 < scale_of(sighting) / scale_of(thing) < 1.25:
-                count, x, y = _support(world, things, slots, sightings, grid, dx, dy, still)
-                if count > best:
-                    best, best_x, best_y = count, x, y
-        tried += 1
-        if tried == 3 or best_x or best_y:
-            break
-    return best_x, best_y
-
-
-@piece
-def _is_landmark(world: Record, thing: Record) -> bool:
-    return thing.id != 0 and not thing.misses and thing.mode[REST] > 0.5 and share_in_view(world, thing) > 0.5
-
-
-@piece
-def _support(
-    world: Record,
-    things: np.ndarray,
-    slots: np.ndarray,
-    sightings: np.ndarray,
-    grid: Record,
-    dx: float,
-    dy: float,
-    enough: float,
-) -> tuple[float, float, float]:
-    """How many landmarks, counted until there are `enough`, are seen again after a shift; and their mean shift."""
-    count = sum_x = sum_y = 0.0
-    for slot in slots:
-        thing = things[slot]
-        if count >= enough:
-            break
-        if not _is_landmark(world, thing):
-            continue
-        left, top, right, bottom = box_of(thing)
-        box = (left + dx, top + dy, right + dx, bottom + dy)
-        # A turn moves the picture's sides further than its middle.
-        slack = 0.1 * length(dx, dy)
-        for index in overlapping(grid, box):
-            sighting = sightings[index]
-            if iou(grown(box, slack, slack), grown(box_of(sighting), slack, slack)) > 0.6:
-                count += 1
-                sum_x += sighting.center[0] - thing.center[0]
-                sum_y += sighting.center[1] - thing.center[1]
-                break
-    return count, sum_x / max(count, 1.0), sum_y / max(count, 1.0)

@@ -157,10 +157,11 @@ def _is_taken_along(world: Record, container: Record, place: Record) -> bool:
         return False
     # A cup whose base is only just past the thing's may be hovering.
     settled = place.rested > (0.05 if gap > 0.06 * width else 0.3) and (gap > 0.01 * width or is_hand(container))
-    if is_descending(container) and not settled:
+    plumb = gap < 0.05 * width or container.velocity[1] > 2.5 * abs(container.velocity[0])
+    if is_descending(container) and plumb and not settled:
         anchor(container, place, 1.0)
         place.rested = 0.0
-        return gap > 0.5 * (width - place.size[0]) + 0.1 * width and not is_hand(container)
+        return gap > 0.5 * world.down[2] * (width - place.size[0]) + 0.14 * width and not is_hand(container)
     strain = length(_anchored(container, place, 0) - place.center[0], _anchored(container, place, 1) - place.center[1])
     if strain > (0.01 + 1.5 * container.noise) * width * (1.0 if container.moving else 2.0 if settled else math.inf):
         return True
@@ -181,13 +182,14 @@ def _branch_on_departure(world: Record, container: Record, thing: Record, beam: 
     dx, dy = place.center[0] - place.rest[0], place.center[1] + place.fall - place.rest[1]
     moved = length(dx, dy)
     if place.armed and moved > (0.03 + 3 * container.noise) * container.size[0] and place.weight > 0.02:
-        place.armed, place.slid = False, 0.0
+        place.armed, place.slid, place.rested = False, 0.0, 0.0
         rises = 0.0 if place.dropped or is_hand(container) else ramp(-dy / moved, 0.85, 0.96)
         left = split(world, thing, beam, place, 0.02 + _LIFTED * rises)
         left.center[0], left.center[1] = place.rest[0], place.rest[1]
         place.rest_width *= rises > 0
     if place.rest_width and not place.armed and -dy < container.size[1] and not is_cut(container, 0):
-        slid = _slid_log_odds(world, container, place, -dy)
+        place.rested += world.dt
+        slid = _slid_log_odds(world, container, place, -dy) + 3.0 * ramp(place.rested, 0.5, 1.2)  # a lift is brisk
         place.weight *= math.exp(slid - place.slid)
         place.slid = slid
 
@@ -209,7 +211,13 @@ def _slid_log_odds(world: Record, container: Record, place: Record, rise: float)
 def _branch_to_twin(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, place: Record) -> None:
     container = things[place.container]
     twin = things[container.twin]
-    other = split(world, thing, beam, place, 0.7 * container.twin_odds / (1 + container.twin_odds))
+    # The frames of one crossing all raise the same doubt.
+    doubt = 0.7 * container.twin_odds * place.weight
+    for known in beam[: thing.hypotheses]:
+        doubt -= known.weight * (known.container == container.twin)
+    if doubt <= 0:
+        return
+    other = split(world, thing, beam, place, doubt / (place.weight * (1 + 0.7 * container.twin_odds)))
     other.center[0] += twin.center[0] - container.center[0]
     other.center[1] += base_of(twin) - base_of(container)
     put_in(things, container.twin, other)

@@ -94,7 +94,8 @@ def _land(coverer: Record, place: Record, step: float) -> None:
     floor = ground_behind(coverer)
     falling = place.velocity[1] > 1.5 * abs(place.velocity[0])
     if falling and not coverer.moving and base_of(place) - floor > 0 and place.shown < 0.3:
-        place.center[1] -= min(base_of(place) - floor, place.size[1])
+        place.center[1] -= min(base_of(place) - floor, step)
+        place.sigma[1] = max(place.sigma[1], 0.1 * coverer.size[1])
         _stop(place)
 
 

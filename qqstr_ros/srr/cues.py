@@ -73,6 +73,7 @@ def rule_logit(world: Record, thing: Record, review: Record, container: Record, 
     opening = ramp(opening_of(container, thing), 0.08, 0.22)
     drops = (2.0 + 3 * opening) * falls_into(world, thing, container) - 4 * ramp(abs(off_center), 0.3, 0.5) - 0.5
     shape = container.hollow - 6 * ramp(fit, 1.1, 0.85) - 3 * container.scenery
+    shape -= 3 * ramp(world.birth_rate, 0.1, 0.5) * (container.hollow <= 0)  # a crowd is not a shell game
     return -2.5 + max(covers, drops, 5.0 * held - 1.0) + shape + depth
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.measures import is_hand, scale_of, speed_of
+from qqstr_ros.srr.measures import chance, scale_of, speed_of
 from qqstr_ros.srr.motion import combine, correct, shift, stride_of
 from qqstr_ros.srr.readings import (
     BOTH_OFF,
@@ -21,7 +21,7 @@ from qqstr_ros.srr.readings import (
 )
 from qqstr_ros.srr.records import MODES, XX, X
 from qqstr_ros.srr.sightings import strip_cover
-from qqstr_ros.srr.sizes import edge_noise, follow_scale, learn_noise, size_has_changed
+from qqstr_ros.srr.sizes import edge_noise, follow_scale, is_supple, learn_noise, size_has_changed
 
 _SHAPE_DRIFT = 5e-4  # variance of one size, for each stride that it travels
 _TOWARDS = (0.0, 0.5, -0.5, 0.0)  # by reading: the centre lies this share of the excess length from the middle
@@ -31,14 +31,17 @@ _TOWARDS = (0.0, 0.5, -0.5, 0.0)  # by reading: the centre lies this share of th
 def take_box(world: Record, thing: Record, sightings: np.ndarray, grid: Record) -> None:
     sighting = sightings[thing.sighting]
     learn_noise(world, thing, sighting)
-    follow_scale(world, thing, sighting)
     for axis in range(2):
         _note_cover(thing, sightings, grid, axis)
+        _reconsider_cut(thing, axis)
+    follow_scale(world, thing, sighting)
     slivers = sliver_of(thing, sighting, 0), sliver_of(thing, sighting, 1)
     read = _take_axis(world, thing, sighting, 0, slivers[0]), _take_axis(world, thing, sighting, 1, slivers[1])
     combine(world, thing)
     for axis in range(2):
         _keep_within_noise(thing, sighting, axis, read[axis])
+        if read[axis] == WHOLE:
+            thing.usual_size[axis] += chance(1.0, world.dt) * (thing.size[axis] - thing.usual_size[axis])
     thing.veiled = max(thing.odd_time[0], thing.odd_time[1]) > 0 and scale_of(sighting) < 0.8 * scale_of(thing)
 
 
@@ -55,6 +58,18 @@ def _note_cover(thing: Record, sightings: np.ndarray, grid: Record, axis: int) -
 
 
 @piece
+def _reconsider_cut(thing: Record, axis: int) -> None:
+    """Which end a shallow cut is on is a guess. As it deepens, the cover may show that it was the other."""
+    for side in range(2):
+        depth = thing.cut[axis, side]
+        if depth > 0.15 * thing.size[axis] and thing.cut[axis, 1 - side] == 0:
+            if thing.cover[axis, side] < 0.45 and thing.cover[axis, 1 - side] > 0.9:
+                shift(thing, axis, depth * (1 - 2 * side))
+                thing.cut[axis, side], thing.cut[axis, 1 - side] = 0.0, depth
+                return
+
+
+@piece
 def _take_axis(world: Record, thing: Record, sighting: Record, axis: int, sliver: float) -> int:
     size, seen, middle = thing.mean_size[axis], sighting.size[axis], sighting.center[axis]
     low_cover, high_cover = max(thing.cover[axis, 0], sliver), max(thing.cover[axis, 1], sliver)
@@ -62,7 +77,7 @@ def _take_axis(world: Record, thing: Record, sighting: Record, axis: int, sliver
     noise = edge_noise(thing, size)
     # Turning changes its shape, but under cover a slow cut would pass for that.
     drift = world.dt * (1e-4 + _SHAPE_DRIFT * speed_of(thing) / stride_of(world, thing))
-    thing.size_variance[axis] += size * size * drift * (0.1 if covered > 0.3 else 30.0 if is_hand(thing) else 1.0)
+    thing.size_variance[axis] += size * size * drift * (0.1 if covered > 0.3 else 30.0 if is_supple(world, thing) else 1.0)
     variance = thing.size_variance[axis] + 2 * noise
     odds = size_odds(size, seen, variance, low_cover, high_cover, emerging_of(world, thing, axis))
     reading, center, spread = _read(thing, sighting, axis, odds, variance, noise)

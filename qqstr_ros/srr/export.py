@@ -34,7 +34,7 @@ def write_seen(world: Record, things: np.ndarray, thing: Record, start: float, e
     held = held and things[thing.holder].id != 0 and not things[thing.holder].lost
     edge.parent = things[thing.holder].id if held else NO_PARENT
     edge.relation, edge.probability, edge.moving = Relation.NONE, 1.0, thing.moving
-    edge.branch, edge.origin = thing.returned_by, 0
+    edge.branch = edge.origin = 0
     edge.since = start + (thing.held_since if held else thing.born)
     _write_place(world, thing, thing, edge)
     edge.in_view = True

@@ -44,7 +44,7 @@ EDGE = np.dtype(
     [
         ("id", "i4"),
         ("parent", "i4"),  # id, or NO_PARENT
-        ("branch", "i4"),  # names this line of belief from frame to frame; on a return, the one that was right
+        ("branch", "i4"),  # names this line of belief from frame to frame; 0 while it is seen
         ("origin", "i4"),  # the branch that it split from, or 0
         ("relation", "u1"),
         ("in_view", "?"),  # any part of its box lies in the picture

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.looks import appearance_odds, label_odds
 from qqstr_ros.srr.measures import is_hand, length, scale_of, share_in_view, student
@@ -30,6 +31,9 @@ def find_predecessor(world: Record, things: np.ndarray, beams: np.ndarray, unsee
         odds = _likeness(world, old, young) / arrivals
         if odds > 0.01:
             odds *= _return_rate(world, old, beams[slot], young)
+            container = beams[slot, 0].container if old.misses else NOBODY
+            if container != NOBODY and things[container].misses > 2 and not is_hand(things[container]):
+                odds *= 0.05  # its container would show first
             if odds > best:
                 best, chosen = odds, slot
     return chosen
@@ -60,7 +64,8 @@ def _likeness(world: Record, old: Record, young: Record) -> float:
 def _return_rate(world: Record, old: Record, beam: np.ndarray, young: Record) -> float:
     """How often a second the thing would turn up here, next to a stranger who may turn up anywhere."""
     picture = world.picture[0] * world.picture[1]
-    spread = (scale_of(old) * (0.7 + 0.5 * min(world.time - old.last_seen, 2.0))) ** 2
+    unseen = world.time - old.last_seen
+    spread = (scale_of(old) * (0.7 + 0.5 * min(unseen, 2.0))) ** 2
     if not old.misses:  # it was seen a frame ago, and has leapt
         return 3 * picture * _nearness(young, old, spread) * (young.hits == 1)
     rate = 0.0
@@ -69,8 +74,8 @@ def _return_rate(world: Record, old: Record, beam: np.ndarray, young: Record) ->
         if share_in_view(world, place) == 0:
             rate += place.weight * (0.1 * near + 0.1 * place.departed) * (1.0 if young.from_border else 0.2)
         else:
-            far = 0.001 if young.from_border else 0.01
-            rate += place.weight * ((0.03 + 0.3 * place.shown) * near + far + 0.05 * place.shown)
+            far = ((0.001 if young.from_border else 0.01) + 0.05 * place.shown) * ramp(unseen, 0.3, 1.0)
+            rate += place.weight * ((0.03 + 0.3 * place.shown) * near + far)
     return rate
 
 
@@ -87,7 +92,7 @@ def merge(things: np.ndarray, beams: np.ndarray, slots: np.ndarray, young_slot: 
     swap_identities(things, beams, slots, young_slot, old_slot)
     young.evidence += old.evidence
     young.hits += old.hits
-    young.returned_by, young.new = beams[old_slot, 0].branch * (old.misses > 0), False
+    young.new, young.returned = False, young.last_seen
     for axis in range(2):
         if old.whole[axis] and not young.whole[axis] and old.size[axis] > young.size[axis] and not is_hand(young):
             _complete(young, axis, old.size[axis])
@@ -104,7 +109,8 @@ def _complete(thing: Record, axis: int, size: float) -> None:
     side = thing.cover[axis, 1] - thing.cover[axis, 0]
     shift(thing, axis, (size - thing.size[axis]) / 2 * (0.0 if abs(side) < 0.3 else math.copysign(1.0, side)))
     thing.size[axis] = thing.mean_size[axis] = thing.seen_size[axis] = size
-    thing.seen_center[axis], thing.scale_variance = thing.center[axis], 0.01
+    thing.seen_center[axis], thing.usual_size[axis], thing.scale_variance = thing.center[axis], size, 0.01
+    thing.whole[axis] = True
 
 
 @piece

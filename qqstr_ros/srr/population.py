@@ -7,11 +7,13 @@ import math
 
 import numpy as np
 
+from qqstr_ros.scene.boxes import iou
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.looks import forget_looks
 from qqstr_ros.srr.measures import TARGET, box_of, chance, is_hand, share_in_view
 from qqstr_ros.srr.motion import restart
 from qqstr_ros.srr.records import NOBODY
+from qqstr_ros.srr.sightings import FAINT
 from qqstr_ros.srr.unseen import release
 
 GONE = 0.9  # the probability past which a thing counts as missing
@@ -21,8 +23,14 @@ _NO_GHOST = 3.0  # evidence
 
 
 @piece
-def may_be_new(sighting: Record) -> bool:
-    return sighting.double < 0.7 or sighting.score > 0.99 or sighting.flags & TARGET != 0
+def may_be_new(things: np.ndarray, sighting: Record, pairs: np.ndarray) -> bool:
+    """A doubtful box on top of a known thing is a double of it, or merges it with another."""
+    if sighting.score > 0.995 or sighting.flags & TARGET:
+        return True
+    for pair in pairs[sighting.first_pair : sighting.first_pair + sighting.pairs]:
+        if things[pair.thing].id and iou(box_of(things[pair.thing]), box_of(sighting)) > 0.45:
+            return False
+    return sighting.double < 0.65 and sighting.score > FAINT
 
 
 @piece
@@ -30,15 +38,16 @@ def give_birth(world: Record, thing: Record, sighting: Record, index: int) -> No
     thing.id = thing.same_as = thing.flags = thing.hits = thing.misses = thing.samples = thing.hypotheses = 0
     thing.new = thing.lost = thing.moving = thing.has_depth = thing.scenery = thing.veiled = thing.from_border = False
     thing.evidence = thing.backdrop = thing.grip = thing.doubt = thing.gone = thing.gone_time = thing.twin_odds = 0.0
-    thing.born, thing.loaded, thing.busy = world.time, -math.inf, -math.inf
+    thing.born = world.time
+    thing.loaded = thing.busy = thing.returned = -math.inf
     thing.depth, thing.scale_variance = 1.0, 0.0
-    thing.sighting, thing.holder, thing.twin, thing.returned_by = index, NOBODY, NOBODY, 0
+    thing.sighting, thing.holder, thing.twin = index, NOBODY, NOBODY
     thing.noise, thing.miss_rate = world.noise, world.miss_rate
     box = box_of(sighting)
     for axis in range(2):
         size = sighting.size[axis]
         thing.center[axis], thing.size[axis], thing.velocity[axis] = sighting.center[axis], size, 0.0
-        thing.mean_size[axis] = size
+        thing.mean_size[axis] = thing.usual_size[axis] = size
         thing.sigma[axis] = world.noise * size + 0.3
         thing.size_variance[axis] = 2 * thing.sigma[axis] ** 2
         thing.cover[axis, 0], thing.cover[axis, 1] = sighting.cover[axis, 0], sighting.cover[axis, 1]
@@ -64,7 +73,7 @@ def confirm(world: Record, thing: Record) -> None:
     world.last_id += 1
     thing.id, thing.new = world.last_id, True
     if world.time > 1.0 and not thing.scenery and not is_hand(thing):
-        world.birth_rate += 0.1  # a mean over ten seconds
+        world.births += 0.1  # a mean over ten seconds
 
 
 @piece
@@ -90,7 +99,8 @@ def judge_unseen(world: Record, thing: Record, leader: Record) -> None:
 
 @piece
 def fade_birth_rate(world: Record) -> None:
-    world.birth_rate *= 1 - chance(0.1, world.dt)
+    world.births *= 1 - chance(0.1, world.dt)
+    world.birth_rate = max(world.births - 0.2, 0.0)
 
 
 @piece

@@ -61,6 +61,7 @@ class RelationReasoner:
         world = self._worlds[0]
         world["capacity"], world["learned"] = self._parameters.capacity, self.predictor is not None
         world["period"], world["noise"], world["miss_rate"], world["flip_rate"] = 1 / 30, 0.012, 0.03, 0.03
+        world["cutting"] = 0.3
         self._viewpoint.describe(world)
 
     def update(self, detections: Detections, time: float) -> RelationGraphs:

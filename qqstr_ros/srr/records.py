@@ -39,7 +39,11 @@ WORLD = np.dtype(
         ("noise", "f8"),  # of an edge, as a share of the box's size
         ("miss_rate", "f8"),
         ("flip_rate", "f8"),  # of labels
-        ("birth_rate", "f8"),  # new things a second
+        ("top_score", "f8"),
+        ("cutting", "f8"),  # share of deeply covered things whose box is cut
+        ("amodal", "?"),  # the detector boxes whole things, covered parts included
+        ("births", "f8"),  # new things a second
+        ("birth_rate", "f8"),  # the same, less the odd arrival that any scene has
     ],
     align=True,
 )
@@ -64,6 +68,7 @@ SIGHTING = np.dtype(
         ("blocked", "u1", (2, 2)),  # by the picture's border, or by a nearer surface
         ("double", "f8"),  # IoU with a better detection
         ("part", "f8"),  # share of it that lies within one larger detection of its label
+        ("crowding", "f8"),  # IoU with any other detection
         ("depth", "f8"),  # metres, or 0
         ("first_pair", "i4"),
         ("pairs", "i4"),
@@ -111,6 +116,7 @@ THING = np.dtype(
         ("mode", "f8", MODES),
         ("filters", "f8", (MODES, 2, FILTER)),
         ("mean_size", "f8", 2),  # filtered; `size` follows an exact detector more closely
+        ("usual_size", "f8", 2),  # over the last second or so
         ("size_variance", "f8", 2),
         ("scale_variance", "f8"),  # of the logarithm of both sizes
         ("whole", "u1", 2),  # by axis: both edges have been seen clear
@@ -143,7 +149,7 @@ THING = np.dtype(
         ("busy", "f8"),  # when it last held a visible thing
         ("busy_with", "i4"),  # that thing's id
         ("hypotheses", "i4"),
-        ("returned_by", "i4"),  # the branch that its return confirmed
+        ("returned", "f8"),  # when it was last seen again after being hidden
         ("doubt", "f8"),  # while it is seen: probability that this is a ghost and its beam still holds
         ("gone", "f8"),  # probability that none of its hypotheses holds
         ("gone_time", "f8"),

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.association import FILTER_MEMORY
 from qqstr_ros.srr.edges import take_box
@@ -21,7 +22,8 @@ def see_again(world: Record, thing: Record, beam: np.ndarray, sightings: np.ndar
     if thing.misses:
         _come_back(world, thing, beam, sighting, hypothesis)
     else:
-        thing.doubt *= 0.1 + 0.5 * (1 - sighting.score)
+        # A sliver may be of anything.
+        thing.doubt *= max(0.1 + 0.5 * (1 - sighting.score), 0.9 * ramp(shown_share(thing, sighting), 0.7, 0.4))
         _count_miss(world, thing, 0.0)
     if thing.doubt < 0.01:
         thing.hypotheses = 0
@@ -40,10 +42,11 @@ def _come_back(world: Record, thing: Record, beam: np.ndarray, sighting: Record,
     brief = unseen <= FILTER_MEMORY or thing.misses <= 1
     if brief or beam[0].shown > 0.7:
         _count_miss(world, thing, 1.0)
-    thing.returned_by = beam[max(hypothesis, 0)].branch
     # One ghost must not wipe out what is known of a hidden thing.
     thing.doubt = 0.0 if brief or beam[0].overlooked else 0.15 + 0.6 * (1 - sighting.score)
     thing.gone = thing.gone_time = 0.0
+    if unseen > 0.5:
+        thing.returned = world.time
     if hypothesis == NOBODY:
         combine(world, thing)
         return
@@ -54,6 +57,7 @@ def _come_back(world: Record, thing: Record, beam: np.ndarray, sighting: Record,
     for axis in range(2):
         thing.center[axis], thing.size[axis] = place.center[axis], place.size[axis]
         thing.velocity[axis], thing.mean_size[axis] = place.velocity[axis], place.size[axis]
+        thing.usual_size[axis] = place.size[axis]
         slack = abs(place.size[axis] - sighting.size[axis]) / 2
         thing.sigma[axis] = place.sigma[axis] + max(miss - 1.5 * slack, 0.0) + 0.02 * place.size[axis]
         thing.size_variance[axis] += (0.01 * min(unseen, 1.0) * place.size[axis]) ** 2
@@ -75,8 +79,8 @@ def record_sighting(world: Record, thing: Record, sighting: Record, extra: Recor
     for axis in range(2):
         thing.seen_center[axis], thing.seen_size[axis] = thing.center[axis], thing.size[axis]
         thing.visible_center[axis], thing.visible_size[axis] = sighting.center[axis], sighting.size[axis]
-    suspect = sighting.double > 0.55 or sighting.part > 0.85
-    gain = (sighting.score**3 + 0.1 * sighting.score + 0.01) * (0.15 if suspect and sighting.score < 0.99 else 1.0)
+    suspect = sighting.crowding > 0.4 or sighting.part > 0.85
+    gain = (sighting.score**4 + 0.1 * sighting.score) * (0.15 if suspect and sighting.score < 0.995 else 1.0)
     thing.evidence = min(thing.evidence + gain, 50.0)
     thing.hits, thing.misses, thing.last_seen = min(thing.hits + 1, 1_000_000), 0, world.time
     remember(world, thing)

@@ -12,6 +12,7 @@ from qqstr_ros.srr.measures import HAND, box_of
 from qqstr_ros.srr.records import NOBODY
 
 DROP_REASONS = ("box not finite", "box empty or negative", "box outside the picture", "score not finite")
+FAINT = 0.25  # a score that can only continue a track
 _SMALLEST = 1e-3  # pixels
 
 
@@ -76,6 +77,15 @@ def load(world: Record, sighting: Record, box: np.ndarray, score: float, word: R
 
 
 @piece
+def rescale_scores(world: Record, sightings: np.ndarray) -> None:
+    """Some detectors are never sure. Their scores count against their own best."""
+    if len(sightings):
+        world.top_score = max(sightings[0].score, world.top_score * (1 - 0.01 * world.dt))
+    for sighting in sightings:
+        sighting.score = min(sighting.score / min(max(world.top_score + 0.15, 0.4), 1.0), 1.0)
+
+
+@piece
 def survey(world: Record, sightings: np.ndarray, things: np.ndarray, slots: np.ndarray, grid: Record) -> None:
     """Index the sightings, and mark those that show known scenery."""
     grid.count = 0
@@ -95,7 +105,7 @@ def note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Record
     sighting = sightings[index]
     box = box_of(sighting)
     reach = 0.12 * max(sighting.size[0], sighting.size[1]) + 1.0
-    sighting.double = sighting.part = 0.0
+    sighting.double = sighting.part = sighting.crowding = 0.0
     for axis in range(2):
         margin = 1.5 + 2.5 * world.noise * sighting.size[axis]
         sighting.cover[axis, 0] = sighting.blocked[axis, 0] = abs(box[axis]) < margin
@@ -106,15 +116,17 @@ def note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Record
             continue
         other_box = box_of(other)
         overlap = iou(box, other_box)
+        sighting.crowding = max(sighting.crowding, overlap * (other.score > 0.5 * sighting.score))
         if neighbour < index:
             sighting.double = max(sighting.double, overlap)
-        if other.label == sighting.label and area(other_box) > area(box):
+        if other.label == sighting.label and other.score > FAINT and not world.amodal and area(other_box) > area(box):
             sighting.part = max(sighting.part, share_inside(box, other_box))
-        if not _may_cover(other, sighting):
+        if world.amodal or not _may_cover(other, sighting):
             continue
         for axis in range(2):
             for side in range(2):
                 cover = ramp(share_inside(_strip(box, axis, side, reach), other_box), 0.2, 0.6)
+                cover *= _side_odds(other, sighting, axis, side)
                 sighting.cover[axis, side] = max(sighting.cover[axis, side], cover)
     if sighting.depth > 0 and depth.size:
         _note_nearer_surfaces(world, sighting, depth, reach)
@@ -123,18 +135,26 @@ def note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Record
 @piece
 def _may_cover(other: Record, sighting: Record) -> bool:
     behind = sighting.depth > 0 and other.depth > 1.3 * sighting.depth
-    return not (other.scenery or behind or iou(box_of(sighting), box_of(other)) > 0.8)
+    return not (other.scenery or other.score < FAINT or behind or iou(box_of(sighting), box_of(other)) > 0.8)
+
+
+@piece
+def _side_odds(other: Record, sighting: Record, axis: int, side: int) -> float:
+    """A box's rim is emptier than its middle, so it more likely cuts the end that faces its centre."""
+    towards = (other.center[axis] - sighting.center[axis]) * (2 * side - 1) / other.size[axis]
+    return 0.35 + 0.65 * ramp(towards, -0.2, 0.0)
 
 
 @piece
 def strip_cover(sightings: np.ndarray, index: int, grid: Record, axis: int, side: int, length: float) -> float:
     """0 to 1: how fully other boxes cover the strip of this length beyond one edge of a sighting."""
     strip = _strip(box_of(sightings[index]), axis, side, length)
-    share = 0.0
+    share = odds = 0.0
     for neighbour in overlapping(grid, strip):
         if neighbour != index and _may_cover(sightings[neighbour], sightings[index]):
             share += share_inside(strip, box_of(sightings[neighbour]))
-    return ramp(share, 0.4, 0.85)
+            odds = max(odds, _side_odds(sightings[neighbour], sightings[index], axis, side))
+    return odds * ramp(share, 0.4, 0.85)
 
 
 @piece

@@ -2,10 +2,15 @@
 
 import math
 
+import numpy as np
+
+from qqstr_ros.scene.boxes import share_inside
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.measures import is_hand, scale_of, speed_of
+from qqstr_ros.srr.grid import overlapping
+from qqstr_ros.srr.measures import base_of, box_of, is_hand, scale_of, speed_of
 from qqstr_ros.srr.motion import stride_of
 from qqstr_ros.srr.readings import BOTH_OFF, WHOLE
+from qqstr_ros.srr.records import NOBODY
 
 _SCALE_DRIFT = 2e-3  # variance of its scale, for each stride that it travels
 _GROWTH_LASTS = 0.12  # seconds
@@ -26,6 +31,32 @@ def learn_noise(world: Record, thing: Record, sighting: Record) -> None:
         rate = max(0.02 if thing.moving and measured > thing.noise else 0.05, 1 / (thing.hits + 1))
         thing.noise += rate * (min(measured, 3 * thing.noise + 0.003) - thing.noise)
         world.noise += 0.02 * (thing.noise - world.noise)
+
+
+@piece
+def judge_detector(world: Record, things: np.ndarray, slot: int, solids: Record) -> None:
+    """Learn whether the detector boxes visible parts or whole things, from those that stand well behind another."""
+    thing = things[slot]
+    if thing.hits < 5 or thing.holder != NOBODY or thing.scenery or is_hand(thing) or (world.frames + slot) % 4:
+        return
+    box = box_of(thing)
+    for axis in range(2):
+        past = abs(thing.visible_center[axis] - world.picture[axis] / 2) + (thing.visible_size[axis] - world.picture[axis]) / 2
+        if past > (0.05 + 4 * thing.noise) * thing.visible_size[axis] + 2:
+            world.cutting *= 0.9  # it boxes past the border
+    for index in overlapping(solids, box):
+        other = things[index]
+        in_front = base_of(other) > base_of(thing) + 0.05 * thing.size[1] and other.hollow <= 0 and not is_hand(other)
+        if in_front and other.id and share_inside(box, box_of(other)) > 0.5 and (thing.moving or other.moving):
+            shown = thing.visible_size[0] * thing.visible_size[1] / (thing.usual_size[0] * thing.usual_size[1])
+            world.cutting += 0.02 * ((shown < 0.7) - world.cutting)
+    world.amodal = world.cutting < 0.08
+
+
+@piece
+def is_supple(world: Record, thing: Record) -> bool:
+    """Whether a change of its box is likelier a change of its shape than a cut."""
+    return is_hand(thing) or world.amodal
 
 
 @piece
@@ -51,12 +82,20 @@ def follow_scale(world: Record, thing: Record, sighting: Record) -> None:
     else:
         change, noise = max(wide, tall), noise + (4e-4 if max(wide, tall) > 0 else 0.0)
     spread = thing.scale_variance + noise
+    alike = abs(wide - tall) < 0.25 * abs(change) and _most(thing.cover) < 0.3 and max(thing.odd_time[0], thing.odd_time[1]) > 0
+    if alike:
+        thing.scale_variance, spread = change * change, change * change + noise
     if change * change < 9 * spread:
         gain = thing.scale_variance / spread
         thing.scale_variance *= 1 - gain
         for axis in range(2):
             thing.mean_size[axis] *= 1 + gain * change
             thing.size[axis] = thing.mean_size[axis]
+
+
+@piece
+def _most(edges: np.ndarray) -> float:
+    return max(edges[0, 0], edges[0, 1], edges[1, 0], edges[1, 1])
 
 
 @piece
@@ -80,6 +119,10 @@ def size_has_changed(world: Record, thing: Record, axis: int, reading: int, seen
         thing.odd_time[axis], thing.odd_size[axis] = 1e-6, seen
     else:
         thing.odd_time[axis] += world.dt
-    if is_hand(thing) or (change < 0.12 and (reading == BOTH_OFF or (seen > size and thing.moving))):
+    if is_hand(thing) or (world.amodal and change < (0.12 if seen > size else 0.25)):
+        return True
+    if change < 0.12 and (reading == BOTH_OFF or (seen > size and thing.moving)):
         return True  # it turns
+    if abs(seen - thing.usual_size[axis]) < 0.3 * abs(size - thing.usual_size[axis]) and seen < size:
+        return True  # the growth was a merged box after all
     return thing.odd_time[axis] > (_GROWTH_LASTS if seen > size else _SHRINKING_LASTS) * min(change / 0.15, 2.0)

@@ -10,7 +10,7 @@ from qqstr_ros.srr import export, identity, population
 from qqstr_ros.srr.assignment import assign, note_twins
 from qqstr_ros.srr.association import FILTER_MEMORY, PAIRS_EACH, index_reach, list_pairs
 from qqstr_ros.srr.beam import settle_beam
-from qqstr_ros.srr.camera_motion import find_common_shift
+from qqstr_ros.srr.jolts import find_common_shift
 from qqstr_ros.srr.cues import FEATURES, RULE, describe, rule_logit
 from qqstr_ros.srr.grid import build, insert
 from qqstr_ros.srr.holding import HELD, judge_holder, judge_scenery
@@ -19,7 +19,8 @@ from qqstr_ros.srr.motion import predict
 from qqstr_ros.srr.records import CANDIDATES, NOBODY
 from qqstr_ros.srr.review import apply_review, open_review, review_is_due
 from qqstr_ros.srr.seen import record_sighting, see_again
-from qqstr_ros.srr.sightings import load, note_overlaps, rank, survey
+from qqstr_ros.srr.sightings import load, note_overlaps, rank, rescale_scores, survey
+from qqstr_ros.srr.sizes import judge_detector
 from qqstr_ros.srr.unseen import advance, follow_leader, vanish, weigh
 
 SIGHTINGS, REACH, SOLIDS = range(3)  # the grids
@@ -52,6 +53,7 @@ def prepare(
         sighting.row, sighting.label, sighting.first_pair = row, labels[row], index * PAIRS_EACH
         load(world, sighting, boxes[row], scores[row], words[labels[row]], extras[row])
     slots, current = order[: world.things], sightings[: world.sightings]
+    rescale_scores(world, current)
     survey(world, current, things, slots, grids[SIGHTINGS])
     dx, dy = find_common_shift(world, things, slots, current, grids[SIGHTINGS])
     return len(boxes) - world.sightings, dx, dy
@@ -101,7 +103,7 @@ def identify(
         if sighting.owner != NOBODY:
             hypothesis = pairs[sighting.won].hypothesis
             see_again(world, things[sighting.owner], beams[sighting.owner], current, grids[SIGHTINGS], hypothesis)
-        elif population.may_be_new(sighting):
+        elif population.may_be_new(things, sighting, pairs):
             sighting.owner = order[world.things]
             world.things += 1
             population.give_birth(world, things[sighting.owner], sighting, index)
@@ -189,6 +191,7 @@ def relate(
         thing = things[slot]
         if thing.sighting != NOBODY:
             judge_holder(world, things, slot, solids)
+            judge_detector(world, things, slot, solids)
         elif not thing.lost:
             population.judge_unseen(world, thing, beams[slot, 0])
         nodes += thing.id != 0

@@ -1,0 +1,139 @@
+"""Rewrites a finished run's past from the hypotheses that won."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from qqstr_ros.scene.tracks import TRACK, State, Tracks
+
+_HELD = (State.CONTAINED, State.CARRIED)
+_SETTLING = 0.4  # seconds in which a returning object comes fully into view
+
+
+def rewrite(run: Sequence[Tracks]) -> list[Tracks]:
+    """The same frames, with each unseen spell told as it turned out. Events stay as they were raised."""
+    starts = [index for index, tracks in enumerate(run) if not index or tracks.number <= run[index - 1].number]
+    # A recording that loops gives its ids out again.
+    return [tracks for a, b in zip(starts, [*starts[1:], len(run)], strict=False) for tracks in _Pass(run[a:b]).rewritten()]
+
+
+class _Pass:
+    def __init__(self, run: Sequence[Tracks]) -> None:
+        self._run = run
+        self._rows = np.frombuffer(bytearray().join(tracks.rows.tobytes() for tracks in run), TRACK)
+        self._frames = np.repeat(np.arange(len(run)), [len(tracks) for tracks in run])
+        self._times = np.array([tracks.stamp for tracks in run])[self._frames]
+
+    def rewritten(self) -> list[Tracks]:
+        self._undo_merged_tracks()
+        self._keys = self._frames << 32 | self._rows["id"]  # in order
+        rows, online = self._rows, self._rows["box"].copy()
+        # Containers first: their contents then move with the container's corrected path.
+        for spell, after in sorted(self._spells(), key=lambda found: -online[found[0][0], 2:].prod()):
+            self._follow_winner(spell, after)
+            self._move_with_parents(spell, online)
+            if len(after):
+                self._meet_return(spell, after)
+        bounds = np.searchsorted(self._frames, np.arange(len(self._run) + 1))
+        return [replace(tracks, rows=rows[a:b]) for tracks, a, b in zip(self._run, bounds, bounds[1:], strict=False)]
+
+    def _undo_merged_tracks(self) -> None:
+        """A track that turned out to be an older object gives that object its rows."""
+        rows, keep = self._rows, np.ones(len(self._rows), bool)
+        for last in np.flatnonzero(rows["same_as"]):
+            young, old = rows["id"][last], rows["same_as"][last]
+            own = np.flatnonzero(rows["id"] == young)
+            keep[last], own = False, own[own != last]
+            keep[(rows["id"] == old) & np.isin(self._frames, self._frames[own])] = False
+            rows["id"][own] = old
+            rows["parent"][rows["parent"] == young] = old
+        order = np.flatnonzero(keep)[np.lexsort((rows["id"][keep], self._frames[keep]))]
+        self._rows, self._frames, self._times = rows[order], self._frames[order], self._times[order]
+
+    def _spells(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each run of one object's undetected rows, and its rows just after."""
+        rows = self._rows
+        order = np.argsort(rows["id"], kind="stable")
+        for own in np.split(order, np.flatnonzero(np.diff(rows["id"][order])) + 1):
+            own = own[rows["state"][own] != State.LOST]
+            unseen = np.r_[False, rows["detection"][own] < 0, False]
+            for start, end in np.flatnonzero(np.diff(unseen)).reshape(-1, 2):
+                after = own[end : end + 30]
+                soon = self._times[after] <= self._times[own[end - 1]] + _SETTLING
+                yield own[start:end], after[(soon | (after == after[:1])) & (rows["detection"][after] >= 0)]
+
+    def _places(self, row: int) -> np.ndarray:
+        places = self._run[self._frames[row]].places
+        return places[places["id"] == self._rows["id"][row]]
+
+    def _follow_winner(self, spell: np.ndarray, after: np.ndarray) -> None:
+        rows, places = self._rows, self._places(spell[-1])
+        if not len(places):
+            return
+        winner = places[_winner(places, rows[after[0]])] if len(after) else places[0]
+        for row in spell[::-1]:
+            places = self._places(row)
+            earlier = _ancestor(places, winner)
+            if earlier is None:
+                continue
+            winner = earlier
+            if (winner["state"], winner["parent"]) != (rows["state"][row], rows["parent"][row]):
+                for field in ("state", "parent", "box", "position"):
+                    rows[field][row] = winner[field]
+                rows["region"][row] = winner["box"]
+            if len(after):
+                rows["confidence"][row] = max(rows["confidence"][row], rows["confidence"][after[0]])
+
+    def _move_with_parents(self, spell: np.ndarray, online: np.ndarray) -> None:
+        rows = self._rows
+        held = spell[np.isin(rows["state"][spell], _HELD)]
+        parents = np.searchsorted(self._keys, self._frames[held] << 32 | rows["parent"][held].clip(0))
+        found = rows["id"][parents.clip(max=len(rows) - 1)] == rows["parent"][held]
+        held, parents = held[found], parents[found]
+        self._shift(held, _centers(rows["box"][parents]) - _centers(online[parents]))
+
+    def _meet_return(self, spell: np.ndarray, after: np.ndarray) -> None:
+        """Spread the error at the return back over the way that the object went."""
+        rows = self._rows
+        if (rows["state"][spell] == State.OUT_OF_VIEW).any():
+            return
+        first, size = after[0], rows["box"][after[0], 2:].mean()
+        stands = np.linalg.norm(rows["velocity"][after[-1]]) < 0.3 * size
+        back = after[-1] if stands else first
+        goal = _centers(rows["box"][back]) - (not stands) * rows["velocity"][first] * (self._times[first] - self._times[spell[-1]])
+        path = _centers(rows["box"][spell])
+        way = np.r_[0.0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()]
+        error = goal - path[-1]
+        if np.isin(rows["state"][spell], _HELD).any() and np.linalg.norm(error) > size:
+            return  # it was taken out unseen, which says nothing of where it lay
+        share = way / way[-1] if way[-1] > 0.3 * size else np.linspace(0, 1, len(spell) + 1)[1:]
+        self._shift(spell, share[:, None] * error)
+
+    def _shift(self, chosen: np.ndarray, moves: np.ndarray) -> None:
+        moves = moves * (self._rows["state"][chosen] != State.OUT_OF_VIEW)[:, None]
+        self._rows["box"][chosen, :2] += moves
+        self._rows["region"][chosen, :2] += moves
+
+
+def _centers(boxes: np.ndarray) -> np.ndarray:
+    return boxes[..., :2] + boxes[..., 2:] / 2
+
+
+def _winner(places: np.ndarray, returned: np.void) -> int:
+    """The place that best explains where the object came back."""
+    distances = np.linalg.norm(_centers(places["box"]) - _centers(returned["box"]), axis=1)
+    return int(np.argmax(places["probability"] ** 0.5 / (1 + (distances / returned["box"][2:].mean()) ** 2) ** 3))
+
+
+def _ancestor(places: np.ndarray, place: np.void) -> np.void | None:
+    """The place one frame earlier that this one grew from."""
+    held = np.isin(places["state"], _HELD) == (place["state"] in _HELD)
+    for matches in (
+        places["branch"] == place["branch"],
+        held & (places["parent"] == place["parent"]),
+        places["branch"] == place["origin"],
+    ):
+        if matches.any():
+            return places[matches.argmax()]
+    return None
