@@ -28,7 +28,7 @@ float64 since        # when it came into this place
 uint8 role           # as the voe node judged in the frame before
 uint8 flags
 bool scenery         # a large box behind other things, such as a table
-int32 branch         # that of its likeliest Place
+int32 same_as        # on its last message, the id of the older object that it turned out to be; else 0
 int32 detection      # its index in the evidence's detections, or -1 if it was not detected in this frame
 
 float64[4] box        # amodal x, y, w, h in pixels, clipped to the picture
