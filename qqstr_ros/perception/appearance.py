@@ -5,6 +5,9 @@ and shape. Hue and saturation survive shade, and a histogram survives partial co
 a turn, so it weighs little.
 """
 
+import cmath
+import math
+
 import cv2
 import numpy as np
 
@@ -18,6 +21,17 @@ _BINS = 2 * _HUES + _GREYS
 _HISTOGRAM_WEIGHT = 0.7  # colours with nothing in common lie 1 apart
 _LIGHTNESS_WEIGHT = 0.2  # for each factor of e
 _SHAPE_WEIGHT = 0.4
+# Each word with the hue, in degrees, up to which it holds.
+_WORDS = (
+    (14, "red"),
+    (38, "orange"),
+    (70, "yellow"),
+    (165, "green"),
+    (255, "blue"),
+    (305, "purple"),
+    (338, "pink"),
+    (360, "red"),
+)
 
 
 def describe(pixels: np.ndarray, own: np.ndarray) -> np.ndarray:
@@ -25,6 +39,22 @@ def describe(pixels: np.ndarray, own: np.ndarray) -> np.ndarray:
     if not len(pixels):
         return np.empty((0, APPEARANCE_SIZE), np.float32)
     return _describe(cv2.cvtColor(pixels.reshape(-1, INNER, 3), cv2.COLOR_BGR2HSV_FULL).reshape(pixels.shape), own)
+
+
+def color_names(appearance: np.ndarray) -> list[str]:
+    """The colour of each vector of `describe` in a word; empty where it has several."""
+    shares = (appearance[:, :_BINS] / _HISTOGRAM_WEIGHT) ** 2
+    hues = (shares[:, :_HUES] + shares[:, _HUES : 2 * _HUES]) @ np.exp(2j * np.pi * np.arange(_HUES) / _HUES)
+    lightness = 144 * np.exp(appearance[:, _BINS] / _LIGHTNESS_WEIGHT) - 16
+    names = []
+    for hue, grey, value in zip(hues.tolist(), shares[:, 2 * _HUES :].sum(axis=1), lightness, strict=True):
+        name = ""
+        if grey > 0.7:
+            name = "black" if value < 60 else "grey" if value < 190 else "white"
+        elif abs(hue) > 0.6:
+            name = next(word for limit, word in _WORDS if math.degrees(cmath.phase(hue)) % 360 <= limit)
+        names.append("brown" if name == "orange" and value < 170 else name)
+    return names
 
 
 @kernel

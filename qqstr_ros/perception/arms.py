@@ -9,6 +9,8 @@ from qqstr_ros.scene.detection_rows import shared_areas
 
 _ALOFT = 0.03  # metres above the support
 _LEAST_AREA = 0.0012  # square metres of a hand in view
+_TIP = 0.06  # metres
+_GAP = 0.0003  # square metres
 _THICKEST = 0.14  # metres, of an arm
 _SHORTEST = 0.17  # metres, of an arm
 
@@ -17,7 +19,7 @@ class Arms:
     """Skin alone is no proof, as cardboard has its colour; a robot's arm has none, but is long and thin."""
 
     def __init__(self) -> None:
-        self._known = np.zeros(1, bool)
+        self._known = self._placed = np.zeros(1, bool)
 
     def update(self, view: View, regions: Regions, depth: np.ndarray, lowest: np.ndarray) -> np.ndarray:
         """Whether each region is a hand or arm. `lowest` is its least height above the support."""
@@ -30,17 +32,30 @@ class Arms:
         ragged = areas * (z / view.camera.fx) ** 2 < 0.93 * length * width
         fleshy = (skin > 0.3) & (width < _THICKEST) & (regions.areas * (z / view.camera.fx) ** 2 > _LEAST_AREA)
         limb = cut & (length > 2.5 * width) & (length > _SHORTEST) & (width < _THICKEST)
-        arriving = (lowest > _ALOFT) & (limb | (fleshy & (cut | ragged)))
+        placed = self._placed[regions.origins]  # it has stood on the support, alone
+        arriving = (lowest > _ALOFT) & ~placed & (limb | (fleshy & (ragged | (length > 1.6 * width))))
         staying = self._known[regions.origins] & (cut | (fleshy & (ragged | (lowest > _ALOFT))))
         self._known = (arriving | staying) & (regions.areas > 0)
+        self._placed = placed | (~self._known & ~cut & (lowest < _ALOFT) & (regions.freedom > 0))
         return self._known
 
 
-def sleeves(regions: Regions, arms: np.ndarray, view: View) -> np.ndarray:
-    """The regions that join a hand to the picture's border, and were never seen on their own."""
+def parts_of_arms(
+    regions: Regions, arms: np.ndarray, view: View, lowest: np.ndarray, distances: np.ndarray
+) -> np.ndarray:
+    """Regions that are no objects if they are new: sleeves, what only just reaches in, and the gaps between fingers."""
     cut = _cut_off(regions.boxes, view)
-    hands = regions.boxes[arms & ~cut] + (-2, -2, 4, 4)
-    return cut & (arms | (regions.freedom == 0)) & shared_areas(regions.boxes, hands).any(axis=1)
+    pixel = distances / view.camera.fx
+    touches = shared_areas(regions.boxes, regions.boxes + np.array([-2, -2, 4, 4])) > 0
+    sleeves = cut & touches[:, arms & ~cut].any(axis=1)
+    tips = (
+        cut
+        & (lowest > _ALOFT)
+        & (regions.boxes[:, 2:].min(axis=1) * pixel < _TIP)
+        & (regions.areas * pixel**2 < _TIP**2)
+    )
+    gaps = ~arms & touches[:, arms].any(axis=1) & (regions.areas * pixel**2 < _GAP)
+    return sleeves | tips | gaps
 
 
 def _cut_off(boxes: np.ndarray, view: View) -> np.ndarray:

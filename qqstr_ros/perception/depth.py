@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.arms import Arms, sleeves
-from qqstr_ros.perception.pieces import continuous
+from qqstr_ros.perception.arms import Arms, parts_of_arms
+from qqstr_ros.perception.pieces import continuous, surface_gap
 from qqstr_ros.perception.planes import Surfaces
 from qqstr_ros.perception.regions import detections_of
-from qqstr_ros.perception.splitting import Splitter, scraps
+from qqstr_ros.perception.splitting import Regions, Splitter, scraps
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel, piece
 from qqstr_ros.scene.detections import Detections, Flag
@@ -15,51 +15,51 @@ from qqstr_ros.scene.detections import Detections, Flag
 _LEAST_AREA = 14  # working pixels
 _CLEARANCE = 0.006  # a support may be this share of its distance from flat
 _BEYOND = 1.1  # things may be this many times as far away as the support was seen
-_HAND_LENGTH = 0.16  # metres of an arm, from its tip, that count as the hand
+_FLAT = 0.03  # metres: what is lower, and far wider than high, is part of the support
 _EMPTY, _RAISED, _LOW, _UNKNOWN = range(4)
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
 class DepthDetector:
     def __init__(self) -> None:
-        self._splitter = Splitter()
-        self._arms = Arms()
+        self._splitter, self._arms = Splitter(), Arms()
+        self._reported = np.zeros(1, bool)  # by the last frame's regions
 
     def detect(self, view: View, surfaces: Surfaces) -> Detections:
-        camera = view.camera
-        rays = (np.arange(camera.width) - camera.cx) / camera.fx, (np.arange(camera.height) - camera.cy) / camera.fy
-        support = np.array([0.0, 0.0, 0.0, 1e3]) if surfaces.support is None else surfaces.support
-        kinds, heights = _classify(
-            view.depth,
-            *rays,
-            support,
-            surfaces.walls,
-            surfaces.noise,
-            1.5 * _BEYOND * surfaces.reach,
-            surfaces.roughness,
-        )
-        foreground = cv2.morphologyEx((kinds == _RAISED).view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
-        depth = view.depth.copy()
-        _trim(foreground, view.color)
-        _complete(foreground, depth, kinds, view.color, (7 / camera.fx, 2 * surfaces.noise))
+        foreground, depth, heights = _foreground(view, surfaces)
         regions = self._splitter.update(view, foreground, depth, surfaces.noise)
         lowest, highest, distances = _height_ranges(regions.picture, len(regions.areas), heights, view.depth)
         arms = self._arms.update(view, regions, depth, lowest)
+        doubtful = parts_of_arms(regions, arms, view, lowest, distances) & ~self._reported[regions.origins]
+        regions.freedom[doubtful] = 0
         regions.freedom[arms] = np.inf  # a hand never becomes one with what it holds
-        sizes = regions.boxes[:, 2:].max(axis=1) * distances / camera.fx
-        # Paper and cables are part of the support.
-        flat = highest < np.minimum(0.12 * sizes, 0.03)
-        numbers = np.flatnonzero(
-            (regions.areas >= _LEAST_AREA)
-            & ~flat
-            & ~sleeves(regions, arms, view)
-            & (distances < _BEYOND * surfaces.reach)
-            & ~scraps(regions, 0.005)
-        )
+        self._reported = _are_objects(regions, view, highest, distances, surfaces.reach) & ~doubtful
+        numbers = np.flatnonzero(self._reported)
         found = detections_of(regions.picture, numbers, regions.boxes, view)
         found.flags = (arms[numbers] * Flag.HAND).astype(np.uint8)
         found.labels = ["hand" if arm else "" for arm in arms[numbers]]
         return found
+
+
+def _foreground(view: View, surfaces: Surfaces) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which pixels show objects; the depth, with its holes in them filled; and each pixel's height."""
+    camera, depth = view.camera, view.depth.copy()
+    x, y = (np.arange(camera.width) - camera.cx) / camera.fx, (np.arange(camera.height) - camera.cy) / camera.fy
+    support = np.array([0.0, 0.0, 0.0, 1e3]) if surfaces.support is None else surfaces.support
+    kinds, heights = _classify(
+        depth, x, y, support, surfaces.walls, surfaces.noise, 1.3 * _BEYOND * surfaces.reach, surfaces.roughness
+    )
+    foreground = cv2.morphologyEx((kinds == _RAISED).view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
+    _trim(foreground, view.color)
+    _complete(foreground, depth, kinds, view.color, surface_gap(camera.fx, surfaces.noise))
+    return foreground, depth, heights
+
+
+def _are_objects(regions: Regions, view: View, highest: np.ndarray, distances: np.ndarray, reach: float) -> np.ndarray:
+    """Not paper or cables, nor the room beyond the table, nor scraps."""
+    sizes = regions.boxes[:, 2:].max(axis=1) * distances / view.camera.fx
+    upright = highest > np.minimum(0.12 * sizes, _FLAT)
+    return (regions.areas >= _LEAST_AREA) & upright & (distances < _BEYOND * reach) & ~scraps(regions, 0.005)
 
 
 @kernel

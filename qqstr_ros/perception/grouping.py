@@ -20,7 +20,7 @@ def kindred(boxes: np.ndarray, depths: np.ndarray, focal: float) -> np.ndarray:
             across, down = _gap(boxes, a, b, 0), _gap(boxes, a, b, 1)
             small = min(max(boxes[a, 2], boxes[a, 3]), max(boxes[b, 2], boxes[b, 3]))
             large = max(boxes[a, 2], boxes[a, 3], boxes[b, 2], boxes[b, 3])
-            overlapping = -across > 0.6 * min(boxes[a, 2], boxes[b, 2]) and down <= 1
+            overlapping = -across > 0.65 * boxes[a if depths[a] > depths[b] else b, 2] and down <= 1
             fingered = max(across, down) * pixel < _FINGER and small * pixel < 2 * _FINGER and behind < 1.5 * _FINGER
             if (overlapping and behind < large * pixel) or (fingered and min(across, down) < 0):
                 pairs[count, 0], pairs[count, 1] = a, b

@@ -2,12 +2,16 @@
 
 import numpy as np
 
+from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.scene.patches import INNER
 
 _LEAST_SHARE = 0.1  # of an object's cells that must have depth
-_TOP_IN_VIEW = 0.2  # sine of the angle from above at which the top tells how far back an object reaches
+_TOP_IN_VIEW = (
+    0.1,
+    0.35,
+)  # sines of the angle from above over which the top comes to tell how far back an object reaches
 _SHEET_ANGLE = 0.14  # radians: a flat face wider and taller than this is a screen or a door, not a cube
 
 
@@ -32,10 +36,10 @@ def _lift(
         points = _surface(angles[row], depths[row], own[row], support)
         if points.shape[1] < max(_LEAST_SHARE * own[row].sum(), 3):
             continue
-        x, y, w, h = angles[row]
-        ray = np.array([x + w / 2, y + h / 2, 1.0])
-        z, thickness = _body(points, ray, w, h, support[:3], noise)
-        centers[row] = ray * z
+        x, y, w, h = angles[row, 0], angles[row, 1], angles[row, 2], angles[row, 3]
+        x, y = x + w / 2, y + h / 2
+        z, thickness = _body(points, x, y, min(w, h), support, noise)
+        centers[row, 0], centers[row, 1], centers[row, 2] = x * z, y * z, z
         extents[row, 0], extents[row, 1], extents[row, 2] = w * z, h * z, thickness
     return centers, extents
 
@@ -53,53 +57,70 @@ def _surface(angle: np.ndarray, depths: np.ndarray, own: np.ndarray, support: np
                 points[0, count], points[1, count], points[2, count] = x, y, z
                 raised[count] = abs(support[0] * x + support[1] * y + support[2] * z + support[3]) > 0.004 * z
                 count += 1
-    points, raised = points[:, :count], raised[:count]
-    if count == 0:
-        return points[:, raised]
-    kept = raised if raised.sum() > count // 4 else np.ones(count, np.bool_)
-    middle = np.median(points[2][kept])
-    return points[:, kept & (np.abs(points[2] - middle) < middle * (max(angle[2], angle[3]) + 0.01))]
+    if raised[:count].sum() <= count // 4:
+        raised[:] = True
+    middle, kept = _span(points[2, :count], raised)[1], 0
+    for index in range(count):
+        if raised[index] and abs(points[2, index] - middle) < middle * (max(angle[2], angle[3]) + 0.01):
+            for axis in range(3):
+                points[axis, kept] = points[axis, index]
+            kept += 1
+    return points[:, :kept]
 
 
 @kernel
-def _along(points: np.ndarray, direction: np.ndarray) -> np.ndarray:
-    return points[0] * direction[0] + points[1] * direction[1] + points[2] * direction[2]
+def _along(points: np.ndarray, x: float, y: float, z: float) -> np.ndarray:
+    distances = np.empty(points.shape[1])
+    for index in range(len(distances)):
+        distances[index] = points[0, index] * x + points[1, index] * y + points[2, index] * z
+    return distances
 
 
 @kernel
-def _span(values: np.ndarray) -> tuple[float, float, float]:
-    """The least, the median and the greatest, strays aside."""
-    ordered, strays = np.sort(values), len(values) // 25
-    return ordered[strays], ordered[len(values) // 2], ordered[-1 - strays]
+def _span(values: np.ndarray, wanted: np.ndarray) -> tuple[float, float, float]:
+    """The least, the median and the greatest of the wanted values, strays aside, from a fine histogram."""
+    low, high, count = np.inf, -np.inf, 0
+    for index in range(len(values)):
+        if wanted[index]:
+            low, high, count = min(low, values[index]), max(high, values[index]), count + 1
+    counts, width = np.zeros(256, np.int64), (high - low + 1e-6) / 256
+    for index in range(len(values)):
+        if wanted[index]:
+            counts[int((values[index] - low) / width)] += 1
+    least = median = greatest = low
+    below = 0
+    for index in range(256):
+        value = low + (index + 0.5) * width
+        least = value if below <= count // 25 else least
+        median = value if below <= count // 2 else median
+        greatest = value if below < count - count // 25 else greatest
+        below += counts[index]
+    return least, median, greatest
 
 
 @kernel
-def _body(
-    points: np.ndarray, ray: np.ndarray, width: float, height: float, up: np.ndarray, noise: float
-) -> tuple[float, float]:
-    """The depth of the centre on its ray, and the thickness.
+def _body(points: np.ndarray, x: float, y: float, narrow: float, up: np.ndarray, noise: float) -> tuple[float, float]:
+    """The depth of the centre on the ray through (x, y, 1), and the thickness. `narrow` is the lesser angular size.
 
     The top of a cup, ball or box lies over its centre, so a top in view gives the centre. Otherwise the object is
     taken to be as thick as it is wide, unless it is large and flat.
     """
-    length = np.sqrt((ray * ray).sum())
-    sight = ray / length
-    near, middle, far = _span(_along(points, sight))
-    narrow = min(width, height) * middle / length
-    blur = 3.5 * noise * middle * middle  # what noise alone adds to a span
-    from_above = -(sight * up).sum()
-    if from_above > _TOP_IN_VIEW:
-        heights = _along(points, up)
-        low, _, high = _span(heights)
-        top_from_above = -high / middle
-        if top_from_above > _TOP_IN_VIEW and from_above < 0.9:
-            ahead = (sight + from_above * up) / np.sqrt(1 - from_above**2)
-            distances = _along(points, ahead)
-            top_near, _, top_far = _span(distances[heights >= high - 0.25 * (high - low)])
-            center = (top_near + top_far) / 2
-            thickness = max(2 * (center - _span(distances)[0]) - blur / 2, 0.05 * narrow)
-            return center / (ray * ahead).sum(), thickness
-    z_near, z_middle, z_far = _span(points[2])
-    if min(width, height) > _SHEET_ANGLE and min(far - near, z_far - z_near) - blur < 0.15 * narrow:
-        return z_middle, max(z_far - z_near - blur, 0.05 * narrow)
-    return (middle + 0.38 * narrow) / length, max(narrow, z_far - z_near - blur)
+    length, everything = np.sqrt(x * x + y * y + 1), np.ones(points.shape[1], np.bool_)
+    near, middle, far = _span(_along(points, x / length, y / length, 1 / length), everything)
+    z_near, z_middle, z_far = _span(_along(points, 0.0, 0.0, 1.0), everything)
+    width, blur = narrow * z_middle, 3.5 * noise * middle * middle  # the blur is what noise alone adds to a span
+    z, thickness = (middle + 0.38 * width) / length, max(width, z_far - z_near - blur)
+    if narrow > _SHEET_ANGLE and min(far - near, z_far - z_near) - blur < 0.15 * width:
+        z, thickness = z_middle, max(z_far - z_near - blur, 0.05 * width)
+    heights = _along(points, up[0], up[1], up[2])
+    low, _, high = _span(heights, everything)
+    down = -(x * up[0] + y * up[1] + up[2]) / length  # the sine of the angle from above
+    trust = min(ramp(-high / middle, *_TOP_IN_VIEW), ramp(down, 0.95, 0.85))
+    if trust > 0:
+        level = np.sqrt(1 - down * down)
+        ahead = _along(points, x / length + down * up[0], y / length + down * up[1], 1 / length + down * up[2]) / level
+        top_near, _, top_far = _span(ahead, heights >= high - 0.25 * (high - low))
+        center = (top_near + top_far) / 2
+        z += trust * (center / (length * level) - z)
+        thickness += trust * (max(2 * (center - _span(ahead, everything)[0]) - blur / 2, 0.05 * width) - thickness)
+    return z, thickness

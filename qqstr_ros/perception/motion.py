@@ -39,9 +39,9 @@ class MotionDetector:
             (regions.areas >= _LEAST_AREA) & (regions.boxes[:, 2:].min(axis=1) > 2) & ~scraps(regions, 1.0)
         )
         found = detections_of(regions.picture, numbers, regions.boxes, view)
-        share = 1 / _BACKDROP_STEP
+        size = np.ceil(np.divide(view.camera.size, _BACKDROP_STEP)).astype(int).tolist()
         clear = (empty & ~foreground).view(np.uint8) * 255
-        found.backdrop = cv2.resize(clear, None, fx=share, fy=share, interpolation=cv2.INTER_AREA) > 224
+        found.backdrop = cv2.resize(clear, size, interpolation=cv2.INTER_AREA) > 224
         return found
 
 

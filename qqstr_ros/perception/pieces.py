@@ -5,13 +5,18 @@ import numpy as np
 from qqstr_ros.perception.tones import Tone, squared_contrast, tone_at
 from qqstr_ros.scene.compiled import kernel, piece
 
-_ALIKE = 9.0**2  # squared distance between tones that count as one colour
+_ALIKE = 10.0**2  # squared distance between tones that count as one colour
 _NEIGHBOURS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 
 
 @piece
 def _alike(a: Tone, b: Tone) -> bool:
     return squared_contrast(a, b) < _ALIKE
+
+
+def surface_gap(focal: float, noise: float) -> tuple[float, float]:
+    """For `continuous`: a slope of 7 to 1, and the noise of 1/z."""
+    return 7 / focal, 2 * float(noise)
 
 
 @piece

@@ -35,7 +35,7 @@ class Surfaces:
 
 class PlaneFinder:
     def __init__(self) -> None:
-        self._reach = 0.0
+        self._reach = self._roughness = 0.0
         self._fits = np.empty((0, 3))
         self._support: np.ndarray | None = None
 
@@ -64,9 +64,11 @@ class PlaneFinder:
         if parts.sum() > 1:
             support = _planes(np.linalg.lstsq(points, np.ones(len(points)), rcond=None)[0][None])[0]
             roughness = float((points @ support[:3] + support[3]).std())
-        self._support = support
+        self._support, self._roughness = support, max(roughness, 0.98 * self._roughness)
         self._reach = reach = max(float(np.sort(points[:, 2])[-1 - len(points) // 50]), 0.995 * self._reach)
-        return Surfaces(support, -support[:3] if certain else None, planes[is_wall & ~parts], noise, reach, roughness)
+        return Surfaces(
+            support, -support[:3] if certain else None, planes[is_wall & ~parts], noise, reach, self._roughness
+        )
 
     def _choose(self, planes: np.ndarray, shares: np.ndarray, down: np.ndarray | None) -> tuple[int | None, bool]:
         """The highest large level plane, and whether it is known to be level."""

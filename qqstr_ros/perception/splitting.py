@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qqstr_ros.perception.grouping import kindred, unite
-from qqstr_ros.perception.pieces import border_samples, claim, grow, spread, summarise
+from qqstr_ros.perception.pieces import border_samples, claim, grow, spread, summarise, surface_gap
 from qqstr_ros.perception.regions import measure
 from qqstr_ros.perception.tones import contrasts, tones_of
 from qqstr_ros.perception.view import View
@@ -55,7 +55,7 @@ class Splitter:
     def update(self, view: View, foreground: np.ndarray, depth: np.ndarray | None = None, noise: float = 0) -> Regions:
         """`depth` has the view's size, in metres, and `noise` is that of 1/z."""
         z = np.zeros(foreground.shape, np.float32) if depth is None else depth
-        gap = 7 / view.camera.fx, 2 * float(noise)
+        gap = surface_gap(view.camera.fx, noise)
         tones = tones_of(view.color, foreground)
         claims = np.zeros(foreground.shape, np.int32)
         if self._memory is not None:

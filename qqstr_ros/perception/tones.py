@@ -39,7 +39,7 @@ def tone_at(tones: np.ndarray, y: int, x: int) -> Tone:
 def squared_contrast(a: Tone, b: Tone) -> float:
     """Hue counts most. The more vivid two colours are, the more the light changes their saturation."""
     vivid = a[3] * b[3]
-    hue = 2 * (vivid - a[1] * b[1] - a[2] * b[2])
+    hue = 3.2 * (vivid - a[1] * b[1] - a[2] * b[2])
     return (a[0] - b[0]) ** 2 + hue / (1 + vivid / 70**2) + (a[3] - b[3]) ** 2 / (1 + vivid / 25**2)
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from qqstr_ros.perception.anchor import Anchor
-from qqstr_ros.perception.appearance import describe
+from qqstr_ros.perception.appearance import color_names, describe
 from qqstr_ros.perception.detectors import Detectors
 from qqstr_ros.perception.flow import PictureMotion
 from qqstr_ros.perception.lifting import lift
@@ -83,6 +83,9 @@ def _measured(found: Detections, view: View, surfaces: Surfaces | None) -> Detec
     own, colors, depths = cells_of(found, frame)
     if frame.color is not None:
         found.appearance = describe(colors, own)
+        if frame.detections is None:  # "red object 1" says more than "object 1"
+            words = zip(found.labels or [""] * len(found), color_names(found.appearance), strict=True)
+            found.labels = [label or (color and f"{color} object") for label, color in words]
     if surfaces is not None:
         found.depth, found.support, found.gravity = view.coarse_depth(), surfaces.support, surfaces.gravity
         found.centers, found.extents = lift(found.boxes, depths, own, frame.camera, surfaces.support, surfaces.noise)
