@@ -10,36 +10,15 @@ import cv2
 import numpy as np
 
 from qqstr_ros.scene.tracks import Tracks
+from qqstr_ros.voe.cells import shifted, spread
+from qqstr_ros.voe.containers import Containers
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.sensing.sighting import Sighting
-from qqstr_ros.voe.thing import Thing, displacement, gap, may_enclose, reach_back
+from qqstr_ros.voe.thing import Thing, displacement, gap, may_grasp, reach_back
+from qqstr_ros.voe.trust import measurable
 
 _HASTE = 1.35  # how much faster than it was seen to move it may go on
 _FALL_TIME = 0.6  # seconds in which whatever falls has landed
-_DOUBT = 0.1  # probability from which the tracker's other containers count
-
-
-def shifted(cells: np.ndarray, across: float, down: float) -> np.ndarray:
-    move = np.array([[1.0, 0.0, round(across)], [0.0, 1.0, round(down)]])
-    return cv2.warpAffine(cells, move, cells.shape[::-1], flags=cv2.INTER_NEAREST)
-
-
-def spread(cells: np.ndarray, left: int, up: int, right: int, down: int) -> np.ndarray:
-    return cv2.dilate(cells, np.ones((up + down + 1, left + right + 1), np.uint8), anchor=(right, down))
-
-
-def may_grasp(thing: Thing) -> bool:
-    """A hand, or anything that reaches in from outside the picture and moves."""
-    return thing.last.animate or bool(thing.last.border and thing.moved and thing.resting < 1.0)
-
-
-def measurable(sighting: Sighting, outlook: Outlook) -> bool:
-    """Whether the evidence would show the thing if it were there."""
-    if sighting.width < 1.8 * outlook.cell[0] or sighting.height < 1.8 * outlook.cell[1]:
-        return False
-    if not outlook.metric:
-        return True
-    return bool(sighting.depth) and sighting.high_z - sighting.low_z > 1.2 * outlook.floor_margin(sighting.depth)
 
 
 class Absence:
@@ -48,7 +27,8 @@ class Absence:
         self.last, self.best = last, best = thing.last, thing.best
         self.velocity = thing.velocity
         self.cover: Thing | None = None  # what it went behind or into
-        self.holders: list[Thing] = []
+        self.containers = Containers(thing)
+        self.abrupt = False  # it went all at once, with nothing near that could have taken it
         self.merged: list[Thing] = []  # whose outline may now take it in
         self.enclosed = False  # its cover is around it
         self.place = last  # where it should be
@@ -100,14 +80,11 @@ class Absence:
         if self.empty:
             self.empty_frames += 1
             return
-        if self.left or (outlook.metric and not self.best.depth):
+        if self.left or not self.thing.trusted or (outlook.metric and not self.best.depth):
             return
         self._follow_camera(outlook)
         cells = self._spread(outlook)
-        for holder in self._holders(others, tracks):
-            seen = holder.last
-            cells |= outlook.cells_in(seen.left, seen.top + 0.3 * seen.height, seen.right, seen.bottom)
-            self._depth = seen.depth + 0.5 * seen.size
+        self._go_with_containers(cells, outlook, others, tracks)
         core = 0.45 * self.best.width, 0.45 * self.best.height
         cells &= outlook.hiding(self._depth + self._drift(outlook), self.best.size, core)
         if self._floored:  # to be higher in the picture, it would have to be further away than it can have gone
@@ -117,8 +94,8 @@ class Absence:
         left, top, width, height = cv2.boundingRect(self.cells)
         if width:
             self.hidden = True
-            self._excuse(outlook, others, (left, top, left + width, top + height))
             self._locate(outlook, (left + width / 2) * outlook.cell[0], (top + height / 2) * outlook.cell[1])
+            self._excuse(outlook, others, (left, top, left + width, top + height))
         else:
             self.empty_since, self.empty_frames = outlook.time, 1
 
@@ -128,10 +105,8 @@ class Absence:
         self.excused |= glimpse.left
 
     def _locate(self, outlook: Outlook, u: float, v: float) -> None:
-        best = self.best
-        if outlook.time - self.start > _FALL_TIME + 0.1 and not self.holders and self.place is not self.last:
-            return
-        x, y, z = outlook.level @ np.append(outlook.camera.lift(np.array([u, v]), np.array(self._depth)), 1.0)
+        best, depth = self.best, self._depth + 0.35 * self.best.size
+        x, y, z = (outlook.level @ np.append(outlook.camera.lift(np.array([u, v]), np.array(depth)), 1.0)).tolist()
         left, top = u - best.width / 2, v - best.height / 2
         self.place = best._replace(left=left, top=top, right=left + best.width, bottom=top + best.height, x=x, y=y, z=z)
 
@@ -157,14 +132,28 @@ class Absence:
         self.cover = max(near, key=lambda other: other.last.area, default=None)
         crossing = self.cover.last.width if self.cover else self.best.width
         self._halt = self.start + 2.5 * (crossing + self.best.width) / max(self._speeds[0], self.best.span)
-        for other in near:
-            if not outlook.metric:
-                self.excused |= other.last.animate or other.resting < 0.3
-            elif may_enclose(other.last, self.best) or may_enclose(other.last, self.last):
-                # What went in from above, or was not on the support, may be lifted with its container.
-                self.excused |= self.aloft or not outlook.grounded or may_grasp(other) or other.last.fill < 0.55
-                self.holders.append(other)
-                self.cover, self.enclosed = other, True
+        self.abrupt = self.last.held <= 3 and not any(self._is_near(other) for other in others if may_grasp(other))
+        if not outlook.metric:
+            self.excused |= any(other.last.animate or other.resting < 0.3 for other in near)
+            # What stands still is backdrop, so a thing may dwindle behind it, or sink into the backdrop itself.
+            self.abrupt &= self.last.area > 0.7 * self.best.area and 0 < step < 0.5 * self.best.span
+
+    def _is_near(self, other: Thing) -> bool:
+        seen = other.last
+        return seen.meets(self.last, 1.5 * self.best.span) and (
+            not seen.depth or gap(seen, self.best) < 2 * self.best.size
+        )
+
+    def _go_with_containers(self, cells: np.ndarray, outlook: Outlook, others: list[Thing], tracks: Tracks) -> None:
+        containers = self.containers
+        if containers.admit(others, self.best, self.last, outlook.time < self._halt):
+            # What went in from above, or was not on the support, may be lifted with its container.
+            self.excused |= self.aloft or not outlook.grounded
+            self.cover, self.enclosed = containers.things[0], True
+        for seen in containers.sliding(others, tracks):
+            cells |= outlook.cells_in(seen.left, seen.top + 0.3 * seen.height, seen.right, seen.bottom)
+            self._depth = seen.depth + 0.5 * seen.size
+        self.excused |= containers.untraceable
 
     def _follow_camera(self, outlook: Outlook) -> None:
         if outlook.turn is not None and self.best.depth:
@@ -193,21 +182,6 @@ class Absence:
         rate = (self.last.depth - first.depth) / max(self.last.time - first.time, 0.3)
         return min(max(rate, 0.0) * (min(outlook.time, self._halt) - self.start), 4 * self.best.size)
 
-    def _holders(self, others: list[Thing], tracks: Tracks) -> list[Thing]:
-        """The covers that may still be sliding it along. Where the tracker doubts which one it is in, all count."""
-        if not self.holders:
-            return []
-        places = tracks.places
-        likely = places["parent"][(places["id"] == self.thing.id) & (places["probability"] > _DOUBT)].tolist()
-        rivals = [
-            other for other in others if other.id in likely and other not in self.holders and not other.last.animate
-        ]
-        self.excused |= any(holder not in others for holder in self.holders)
-        low = 0.5 * self.best.size
-        self.holders = [h for h in self.holders if h in others and (h.last.low_z < low or h.last.cut_bottom)]
-        self.holders += [rival for rival in rivals if self.holders and rival.last.low_z < low]
-        return self.holders
-
     def _landed(self, cells: np.ndarray, outlook: Outlook) -> np.ndarray:
         """Once it has had time to fall, the lowest places are left."""
         if not self.aloft or outlook.time - self.start < _FALL_TIME or not cells.any():
@@ -229,23 +203,19 @@ class Absence:
         """It may have left the picture, or something may have reached it there."""
         rows, columns = outlook.shape
         if bounds[0] == 0 or bounds[2] == columns or bounds[1] == 0 or bounds[3] == rows:
-            self.excused |= bool(self._speeds[0] or self.holders or outlook.turn is not None)
+            self.excused |= bool(self._speeds[0] or self.containers.things or outlook.turn is not None)
         left, top, right, bottom = np.multiply(bounds, outlook.cell * 2).tolist()
         place = self.best._replace(left=left, top=top, right=right, bottom=bottom)
         for other in others:
-            if other not in self.holders and other.last.meets(place, 0.5 * self.best.span):
+            if other.last.meets(place, 0.5 * self.best.span):
                 self.excused |= self._reaches(other)
 
     def _reaches(self, other: Thing) -> bool:
-        seen = other.last
-        if not (seen.depth and self.best.depth):
+        seen, best = other.last, self.best
+        if not (seen.depth and best.depth):
             return seen.animate or (other is not self.cover and other.moved and not other.free and other.resting < 0.1)
-        if self.holders or other.resting > 0.1 or other.newcomer:
+        if self.containers.things or other.resting > 0.1 or (other is self.cover and not seen.animate):
             return False
         if may_grasp(other):
-            return (
-                reach_back(seen) + seen.blur > self.best.low_y
-                and seen.low_z < self.best.high_z + self.best.size
-                and (seen.animate or other is not self.cover)
-            )
-        return other is not self.cover and gap(seen, self.best) < 0.3 * self.best.size
+            return reach_back(seen) + seen.blur > self.place.y - best.size and seen.low_z < self.place.z + best.size
+        return other.trusted and not self.enclosed and gap(seen, best) < 0.3 * best.size

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from qqstr_ros.scene.network import Network
-from qqstr_ros.voe.absence import may_grasp
 from qqstr_ros.voe.forms import form_features
 from qqstr_ros.voe.sensing.sighting import Sighting
-from qqstr_ros.voe.thing import Thing, gap
+from qqstr_ros.voe.thing import Thing, gap, may_grasp
 
 _SMALLEST = 7  # pixels a side
 _REFRESH = 0.25  # seconds between looks at a thing that does not change

@@ -5,10 +5,11 @@ from collections import deque
 import cv2
 import numpy as np
 
-from qqstr_ros.voe.absence import may_grasp, measurable, shifted, spread
+from qqstr_ros.voe.cells import shifted, spread
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.sensing.sighting import Sighting
-from qqstr_ros.voe.thing import Thing, may_enclose
+from qqstr_ros.voe.thing import Thing, look_alike, may_enclose, may_grasp
+from qqstr_ros.voe.trust import measurable
 
 _RECENT = 0.8  # seconds for which every frame is kept
 _SPACING = 0.12  # seconds between older ones
@@ -40,6 +41,8 @@ class Past:
         moments = [moment for moment in (*self._older, *self._recent) if moment[0].time < first.time]
         if len(moments) < 3:
             return None
+        if not (now.metric or first.area > 0.7 * best.area or _had_cover(first, moments[-1])):
+            return None  # what stands still is backdrop, and it may have come out from behind that
         step = first.time - moments[-1][0].time
         across, down = (1.5 * abs(speed) * step + 0.5 * best.span for speed in thing.velocity)
         down += 2 * best.span * (thing.velocity[1] > best.span)
@@ -65,8 +68,13 @@ class Past:
             if now.turn is not None and best.depth:
                 across, down = (origin - outlook.project(best.center)[:2]) / now.cell
                 hiding, ample = shifted(hiding, across, down), shifted(ample, across, down)
-            inside = cells & hiding
-            if not inside.any():
+            inside, glimpses = cells & hiding, np.zeros_like(cells)
+            for other, _ in sightings:
+                if _may_be_part(other, best) and ((box := outlook.cells_in(*other[:4])) & cells).any():
+                    if other.border:
+                        return None
+                    glimpses |= box
+            if not (inside.any() or glimpses.any()):
                 empty += 1
                 if empty == 2:
                     return outlook.time
@@ -79,8 +87,21 @@ class Past:
             if joined[0].any() or joined[-1].any() or joined[:, :edge].any() or joined[:, -edge:].any():
                 return None
             lasting &= spread(hiding, 1, 1, 1, 1)
-            cells, empty = spread((joined | inside) & lasting & band, stride, 0, stride, 0), 0
+            cells, empty = spread((joined | inside) & lasting & band | glimpses, stride, 0, stride, 0), 0
         return None
+
+
+def _had_cover(first: Sighting, moment: Moment) -> bool:
+    return any(other.area > first.area and other.meets(first, first.span) for other, _ in moment[1])
+
+
+def _may_be_part(other: Sighting, best: Sighting) -> bool:
+    """A glimpse of the thing itself."""
+    return (
+        other.span < 1.3 * best.span
+        and abs(other.depth - best.depth) <= 2 * best.size
+        and (not other.whole or look_alike(other, best))
+    )
 
 
 def _may_bring(other: Sighting, grasps: bool, thing: Thing) -> bool:

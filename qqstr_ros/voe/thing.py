@@ -129,3 +129,8 @@ def may_enclose(cover: Sighting, inner: Sighting) -> bool:
     if cover.overlooked:  # its far rim would show
         reach = 0.3 * inner.size + 2 * inner.blur
     return cover.low_x < inner.x < cover.high_x and cover.low_y - inner.size < inner.y and behind < reach
+
+
+def may_grasp(thing: Thing) -> bool:
+    """A hand, or anything that reaches in from outside the picture and moves."""
+    return thing.last.animate or bool(thing.last.border and thing.moved and thing.resting < 1.0)

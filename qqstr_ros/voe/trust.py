@@ -4,6 +4,7 @@ import math
 from collections import deque
 
 from qqstr_ros.voe.sensing.outlook import Outlook
+from qqstr_ros.voe.sensing.sighting import Sighting
 from qqstr_ros.voe.thing import Thing
 
 _SMALLEST = 7  # pixels
@@ -19,6 +20,7 @@ class Turmoil:
     def __init__(self) -> None:
         self._births: deque[float] = deque()
         self._until: float | None = None
+        self.person = False  # someone may be carrying things about
 
     def update(self, present: list[Thing], outlook: Outlook) -> bool:
         if outlook.metric:
@@ -27,12 +29,12 @@ class Turmoil:
         while self._births and outlook.time - self._births[0] > _RECENT:
             self._births.popleft()
         picture = outlook.camera.width * outlook.camera.height
-        person = any(
+        self.person = any(
             t.last.animate or (t.last.border and t.last.area > 0.02 * picture and t.last.fill < 0.7) for t in present
         )
         if (
             self._until is None
-            or person
+            or self.person
             or len(self._births) >= _CROWD + 2 * sum(t.trusted or t.seen > 20 for t in present)
         ):
             self._until = outlook.time + _RECENT
@@ -51,3 +53,12 @@ def earns_trust(thing: Thing, outlook: Outlook) -> bool:
     if any(seen.covered > 0.25 for seen in run[1:]) or thing.best.span > _LARGEST * outlook.camera.width:
         return False
     return thing.resting >= _STANDING or math.dist(run[0].spot, run[-1].spot) > 0.2 * thing.best.span
+
+
+def measurable(sighting: Sighting, outlook: Outlook) -> bool:
+    """Whether the evidence would show the thing if it were there."""
+    if sighting.width < 1.8 * outlook.cell[0] or sighting.height < 1.8 * outlook.cell[1]:
+        return False
+    if not outlook.metric:
+        return True
+    return bool(sighting.depth) and sighting.high_z - sighting.low_z > 1.2 * outlook.floor_margin(sighting.depth)

@@ -38,7 +38,7 @@ class Watch:
         note_habits(self.present, outlook)
         assign_roles(self.present, outlook, self._roles)
         if self._turmoil.update(self.present, outlook):
-            self._start_again()
+            self._start_again(outlook)
             return []
         for thing in self.present:
             thing.trusted = thing.trusted or earns_trust(thing, outlook)
@@ -49,8 +49,11 @@ class Watch:
         self._past.add(outlook, self.present)
         return [finding for finding in findings if finding is not None and finding.thing.free and finding.thing.trusted]
 
-    def _start_again(self) -> None:
-        self._absent, self._past = [], Past()
+    def _start_again(self, outlook: Outlook) -> None:
+        self._absent = []
+        if self._turmoil.person:
+            self._past = Past()
+        self._past.add(outlook, self.present)
         for thing in self.present:
             thing.trusted, thing.newcomer, thing.origins = False, False, []
             thing.looks.clear()

@@ -8,7 +8,7 @@ import numpy as np
 from qqstr_ros.scene.events import Expectation
 from qqstr_ros.voe.finding import Finding
 from qqstr_ros.voe.sensing.sighting import Sighting
-from qqstr_ros.voe.thing import Thing, displacement, reach_back, travel
+from qqstr_ros.voe.thing import Thing, displacement, may_grasp, reach_back, travel
 
 _REST = 0.25  # seconds
 _TALLEST = 1.2  # metres; what is taller may be a person
@@ -87,6 +87,9 @@ def moved_untouched(thing: Thing, things: list[Thing]) -> Finding | None:
         or start.low_z > 0.3 * start.size + start.blur
     ):
         return None
+    handlers = [other for other in things if other is not thing and may_grasp(other) and not other.free]
+    if any(s.meets(start, 0.5 * start.span) for other in handlers for s in other.since(start.time - 0.2)):
+        return None
     place = _averaged([s for s in still if s.whole], start)
     gaps = [(_closest(other, place, after[0].time), other) for other in things if other is not thing]
     apart, nearest = min(gaps, key=lambda pair: pair[0], default=(math.inf, None))
@@ -100,11 +103,11 @@ def moved_untouched(thing: Thing, things: list[Thing]) -> Finding | None:
 
 
 def _last_rest(thing: Thing) -> list[Sighting]:
-    """The sightings of its latest spell at rest, if that ended in the last second."""
+    """The sightings of its latest spell at rest, if that has only just ended."""
     sightings = list(thing.sightings)
     for end in range(len(sightings) - 2, 0, -1):
         seen = sightings[end]
-        if thing.last.time - seen.time > 1.0:
+        if thing.last.time - seen.time > 0.7:
             break
         start = end
         while start and sightings[start].time > seen.time - 2 * _REST and travel(sightings[start - 1], seen) < 0.9:

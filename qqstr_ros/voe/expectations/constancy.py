@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, median
 
 from qqstr_ros.scene.events import Expectation
 from qqstr_ros.voe.finding import Finding
@@ -25,7 +25,7 @@ def changed(thing: Thing) -> Finding | None:
     findings = [
         compare(before, after)
         for before in ([earlier[-_BEFORE:], earlier[-3 * _BEFORE :][:_BEFORE]] if len(earlier) > _BEFORE else [earlier])
-        for compare in (_color, _form, _size)
+        for compare in (_color, _form, _size, _outline)
     ]
     evidence, change = max(findings)
     if evidence < 0.5:
@@ -72,7 +72,7 @@ def _size(before: list[Look], after: list[Look]) -> tuple[float, str]:
     seen = after[-1].sighting
     ranging = math.hypot(1.2 / seen.span, 1.2 / before[-1].sighting.span, seen.blur / (seen.depth or 1.0))
     if not seen.depth:
-        ranging += 0.15 + 0.002 * math.dist(seen.spot, before[-1].sighting.spot)
+        ranging += 0.15 + 0.001 * abs(seen.u - before[-1].sighting.u)
     evidence = abs(new - old) / (0.1 + ranging + 1.2 * math.hypot(old_error, new_error))
     alike = [(a.sighting, b.sighting) for a in before for b in after if _same_proportions(a, b)]
     if len(alike) >= _AFTER:
@@ -81,6 +81,17 @@ def _size(before: list[Look], after: list[Look]) -> tuple[float, str]:
     return evidence * min(
         least / (0.6 * abs(new - old) + 1e-9), 1.0
     ), f"changed to {math.exp(new - old):.1f} times its size"
+
+
+def _outline(before: list[Look], after: list[Look]) -> tuple[float, str]:
+    """Without depth, outlines are too rough for a form. Their area tells, if it is steady and the distance is."""
+    if after[-1].sighting.depth or len(before) < 3:
+        return 0.0, ""
+    old, new = ([math.log(look.sighting.area) for look in looks] for looks in (before, after))
+    travel = abs(after[-1].sighting.u - before[-1].sighting.u) / after[-1].sighting.span
+    growth = median(new) - median(old)
+    allowed = 0.3 + 0.05 * travel + 0.5 * (max(old) - min(old) + max(new) - min(new))
+    return abs(growth) / allowed, f"changed to an outline of {math.exp(growth):.1f} times the area"
 
 
 def _diameter(looks: list[Look]) -> tuple[float, float]:

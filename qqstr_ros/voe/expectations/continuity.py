@@ -14,7 +14,7 @@ _GONE_FOR = 0.3  # seconds
 
 def vanished(absence: Absence, time: float) -> Finding | None:
     """It went in plain view, with nowhere to hide."""
-    if absence.empty_since is None or absence.hidden:
+    if absence.empty_since is None or absence.hidden or not absence.abrupt:
         return None
     sentence = f"{absence.thing.name} vanished in plain view at {absence.start:.1f} s"
     evidence = min((time - absence.start) / _GONE_FOR, absence.empty_frames / 2.5)
