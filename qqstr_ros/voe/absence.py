@@ -43,8 +43,9 @@ class Absence:
         self._speeds = self._top_speeds()
         self._owed = [0.0, 0.0, 0.0]  # cells that it may have moved: across, up, down
         self._pixel = outlook.project(best.center)[:2]
-        self.aloft = self.velocity[1] > 2 * best.span or (outlook.grounded and best.low_z > 0.4 * best.size)
-        self._floored = outlook.grounded and bool(best.depth) and not self.aloft and -self.velocity[1] < 2 * best.span
+        placed = outlook.grounded and bool(best.depth)
+        self.aloft = best.low_z > 0.3 * best.size + 0.5 * best.blur if placed else self.velocity[1] > 2 * best.span
+        self._floored = placed and not self.aloft and last.high_z < best.high_z + 0.3 * best.size
         grow = 0.25 * (best.width - last.width), 0.25 * (best.height - last.height)
         self.cells = outlook.cells_in(
             last.left - (1 + 2 * last.cut_left) * grow[0],
@@ -132,7 +133,9 @@ class Absence:
         self.cover = max(near, key=lambda other: other.last.area, default=None)
         crossing = self.cover.last.width if self.cover else self.best.width
         self._halt = self.start + 2.5 * (crossing + self.best.width) / max(self._speeds[0], self.best.span)
-        self.abrupt = self.last.held <= 3 and not any(self._is_near(other) for other in others if may_grasp(other))
+        handled = any(self._is_near(other) for other in others if may_grasp(other) and other.last.area)
+        self.abrupt = self.last.alone and not handled
+        self.excused |= handled and (self.aloft or self.thing.resting < 0.1)
         if not outlook.metric:
             self.excused |= any(other.last.animate or other.resting < 0.3 for other in near)
             # What stands still is backdrop, so a thing may dwindle behind it, or sink into the backdrop itself.

@@ -21,7 +21,11 @@ class Arrival:
 
 def is_ready(thing: Thing) -> bool:
     age = thing.last.time - thing.first.time
-    return thing.seen >= 3 and (age >= _PATIENCE or (thing.trusted and thing.last.whole and thing.sightings[-2].whole))
+    if not thing.trusted:
+        return age >= 2 * _PATIENCE
+    return age >= _PATIENCE or (
+        thing.seen >= 3 and thing.sightings[-2].whole and bool(thing.last.whole or thing.last.border)
+    )
 
 
 def settle(thing: Thing, absent: list[Thing], past: Past, outlook: Outlook) -> Arrival:
@@ -79,6 +83,7 @@ def resume(old: Thing, new: Thing) -> None:
     new.looks.extendleft(list(old.looks)[::-1][: 60 - len(new.looks)])
     new.habits = [a + b for a, b in zip(old.habits, new.habits, strict=True)]
     new.seen, new.moved = new.seen + old.seen, new.moved or old.moved
+    old.resumed = True
     new.trusted |= old.trusted
     new.quiet_until = old.quiet_until
     if not new.best.whole:
@@ -89,4 +94,5 @@ def resume(old: Thing, new: Thing) -> None:
 
 def may_be(newcomer: Thing, absence: Absence) -> bool:
     """Whether an alarm about an absence should wait until a newcomer is settled."""
-    return absence.thing in newcomer.origins or look_alike(newcomer.best, absence.best)
+    likely = absence.thing in newcomer.origins or look_alike(newcomer.best, absence.best)
+    return likely and newcomer.last.time - newcomer.first.time <= _PATIENCE

@@ -48,12 +48,7 @@ def _is_due(thing: Thing) -> bool:
     seen = thing.last
     if not (thing.free or thing.newcomer) or seen.border or not seen.area or min(seen.width, seen.height) < _SMALLEST:
         return False
-    if (
-        seen.cut_left + seen.cut_right
-        or seen.covered > 0.55
-        or seen.held > 4 + 20 * (seen.blur > 0.1 * seen.size)
-        or seen.held_unknown > 4
-    ):
+    if seen.cut_left + seen.cut_right or seen.covered > 0.6 or not seen.alone:
         return False
     if not seen.whole and not (thing.moved and seen.fill < 0.62 and seen.height > 0.55 * seen.width):
         return False  # a pole may split it, but a screen may hide any share of it

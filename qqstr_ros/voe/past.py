@@ -1,6 +1,7 @@
 """The recent frames, to ask whether a thing can have come unseen to where it appeared."""
 
 from collections import deque
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,7 +16,14 @@ _RECENT = 0.8  # seconds for which every frame is kept
 _SPACING = 0.12  # seconds between older ones
 _KEPT = 150
 
-Moment = tuple[Outlook, list[tuple[Sighting, bool]]]  # each sighting with whether it may grasp
+
+class Trace(NamedTuple):
+    seen: Sighting
+    thing: Thing
+    grasps: bool
+
+
+Moment = tuple[Outlook, list[Trace]]
 
 
 class Past:
@@ -24,7 +32,7 @@ class Past:
         self._older: deque[Moment] = deque(maxlen=_KEPT)
 
     def add(self, outlook: Outlook, present: list[Thing]) -> None:
-        self._recent.append((outlook, [(thing.last, may_grasp(thing)) for thing in present]))
+        self._recent.append((outlook, [Trace(thing.last, thing, may_grasp(thing)) for thing in present]))
         while outlook.time - self._recent[0][0].time > _RECENT:
             moment = self._recent.popleft()
             if not self._older or moment[0].time - self._older[-1][0].time >= _SPACING:
@@ -54,14 +62,13 @@ class Past:
     def _trace(self, cells: np.ndarray, thing: Thing, now: Outlook, moments: list[Moment]) -> float | None:
         first, best = thing.first, thing.best
         lasting = np.ones_like(cells)  # cover that has stayed: it does not travel along behind a moving screen
-        band = spread(cells, now.shape[1], 0, now.shape[1], now.shape[0])
         stride = max(round(abs(thing.velocity[0]) * (first.time - moments[-1][0].time) / now.cell[0]), 1)
         if not now.metric:  # a sliver of it in a narrow gap is easily taken for backdrop
             stride += round(0.3 * best.width / now.cell[0])
         edge = 1 + stride if now.metric else stride + round(best.width / now.cell[0])
         origin, empty = np.array(now.project(best.center)[:2]), 0
         for outlook, sightings in reversed(moments):
-            if any(_may_bring(other, grasps, thing) for other, grasps in sightings):
+            if any(_may_bring(other, grasps, thing) for other, _, grasps in sightings):
                 return None
             hiding = outlook.hiding(best.depth, best.size, (0.5 * best.width, 0.5 * best.height))
             ample = outlook.hiding(best.depth, best.size, (0.8 * best.width + 2, 0.8 * best.height + 2))
@@ -69,11 +76,11 @@ class Past:
                 across, down = (origin - outlook.project(best.center)[:2]) / now.cell
                 hiding, ample = shifted(hiding, across, down), shifted(ample, across, down)
             inside, glimpses = cells & hiding, np.zeros_like(cells)
-            for other, _ in sightings:
-                if _may_be_part(other, best) and ((box := outlook.cells_in(*other[:4])) & cells).any():
+            for other, source, _ in sightings:
+                if _may_be(source, thing) and (_next_step(other, source, outlook) & cells).any():
                     if other.border:
                         return None
-                    glimpses |= box
+                    glimpses |= outlook.cells_in(*other[:4])
             if not (inside.any() or glimpses.any()):
                 empty += 1
                 if empty == 2:
@@ -87,21 +94,26 @@ class Past:
             if joined[0].any() or joined[-1].any() or joined[:, :edge].any() or joined[:, -edge:].any():
                 return None
             lasting &= spread(hiding, 1, 1, 1, 1)
-            cells, empty = spread((joined | inside) & lasting & band | glimpses, stride, 0, stride, 0), 0
+            cells, empty = spread((joined | inside) & lasting | glimpses, stride, 0, stride, 0), 0
         return None
 
 
 def _had_cover(first: Sighting, moment: Moment) -> bool:
-    return any(other.area > first.area and other.meets(first, first.span) for other, _ in moment[1])
+    return any(other.area > first.area and other.meets(first, first.span) for other, _, _ in moment[1])
 
 
-def _may_be_part(other: Sighting, best: Sighting) -> bool:
-    """A glimpse of the thing itself."""
-    return (
-        other.span < 1.3 * best.span
-        and abs(other.depth - best.depth) <= 2 * best.size
-        and (not other.whole or look_alike(other, best))
-    )
+def _may_be(source: Thing, thing: Thing) -> bool:
+    """Whether something that came to an end may have been a glimpse of the thing."""
+    seen, best = source.best, thing.best
+    if source.resumed or source.last.time >= thing.first.time or seen.span > 1.5 * best.span:
+        return False
+    near = not seen.depth or abs(seen.depth - best.depth) <= 4 * best.size + 4 * best.blur
+    return near and (not source.trusted or look_alike(seen, best))
+
+
+def _next_step(seen: Sighting, source: Thing, outlook: Outlook) -> np.ndarray:
+    margin, fall = 0.7 * source.best.span, max(0.15 * source.velocity[1], 3 * source.best.span * (source.seen < 3))
+    return outlook.cells_in(seen.left - margin, seen.top - margin, seen.right + margin, seen.bottom + margin + fall)
 
 
 def _may_bring(other: Sighting, grasps: bool, thing: Thing) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 from qqstr_ros.scene.network import Network
 from qqstr_ros.scene.tracks import Role
 from qqstr_ros.voe.sensing.outlook import Outlook
-from qqstr_ros.voe.thing import Thing
+from qqstr_ros.voe.sensing.sighting import Sighting
+from qqstr_ros.voe.thing import Thing, gap
 
 ROLES = (Role.FREE, Role.ENVIRONMENT, Role.AGENT)
 FEATURES = 24
@@ -45,12 +46,12 @@ def _mark_linked(present: list[Thing]) -> None:
     anchors = [thing.last for thing in present if thing.last.border]
     for thing in present:
         seen = thing.last
-        thing.linked = bool(seen.border) or any(
-            seen.meets(other, 1.5)
-            and other.top < seen.v
-            and abs(other.depth - seen.depth) <= 0.5 * seen.size + 0.1 * seen.depth
-            for other in anchors
-        )
+        thing.linked = bool(seen.border) or any(_joins(other, seen) for other in anchors)
+
+
+def _joins(anchor: Sighting, seen: Sighting) -> bool:
+    touches = seen.meets(anchor, 1.5) and anchor.top < seen.v
+    return touches and (not (seen.depth and anchor.depth) or gap(seen, anchor) < 0.1 * seen.size + seen.blur)
 
 
 def role_features(thing: Thing, outlook: Outlook) -> list[float]:

@@ -43,16 +43,22 @@ class Turmoil:
 
 def earns_trust(thing: Thing, outlook: Outlook) -> bool:
     """It has been seen a few times running with a steady outline, apart from all else."""
-    needed = 2 if outlook.metric and thing.first.border else 3
-    run = [thing.sightings[index] for index in range(-min(needed, len(thing.sightings)), 0)]
-    areas = [seen.area for seen in run]
-    if len(run) < needed or max(areas) > (1.5 if needed == 3 else 2.5) * min(areas) or thing.best.span < _SMALLEST:
+    if thing.seen < 2 or thing.best.span < _SMALLEST:
         return False
     if outlook.metric:
-        return all(seen.depth and seen.held <= 3 for seen in run) or thing.seen > 15
-    if any(seen.covered > 0.25 for seen in run[1:]) or thing.best.span > _LARGEST * outlook.camera.width:
+        arrived = thing.first.border or (thing.last.whole and thing.sightings[-2].whole and thing.moved)
+        run = _steady_run(thing, 2, 3.0) if arrived else _steady_run(thing, 3, 1.5)
+        return bool(run) and all(seen.depth and seen.alone for seen in run)
+    run = _steady_run(thing, 3, 1.5)
+    if not run or any(seen.covered > 0.25 for seen in run[1:]) or thing.best.span > _LARGEST * outlook.camera.width:
         return False
     return thing.resting >= _STANDING or math.dist(run[0].spot, run[-1].spot) > 0.2 * thing.best.span
+
+
+def _steady_run(thing: Thing, length: int, growth: float) -> list[Sighting]:
+    run = [thing.sightings[index] for index in range(-min(length, len(thing.sightings)), 0)]
+    areas = [seen.area for seen in run]
+    return run if len(run) == length and max(areas) <= growth * min(areas) else []
 
 
 def measurable(sighting: Sighting, outlook: Outlook) -> bool:

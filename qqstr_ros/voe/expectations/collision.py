@@ -25,7 +25,13 @@ def passed_through(thing: Thing, present: list[Thing]) -> Finding | None:
 
 def _just_passed(thing: Thing, other: Thing) -> bool:
     a, b = thing.last, other.last
-    if not b.depth or other.freedom < 0.5 or other.best.fill < 0.45 or other.best.size > 4 * thing.best.size:
+    if (
+        not b.depth
+        or b.border
+        or other.freedom < 0.5
+        or other.best.fill < 0.45
+        or other.best.size > 4 * thing.best.size
+    ):
         return False
     apart, reach = a.x - b.x, (thing.best.size + other.best.size) / 2
     level = min(a.high_z, b.high_z) - max(a.low_z, b.low_z)
@@ -44,7 +50,7 @@ def _through(thing: Thing, other: Thing) -> Finding | None:
     before = [(a, b) for a, b in pairs if (a.x > b.x) != side]
     if len(before) < 2 or len(pairs) - len(before) < 2 or thing.last.time - before[-1][0].time > 1.2:
         return None
-    if not _undisturbed([b for _, b in before], other.last, reach) or _hopped(thing, before[-1][0]):
+    if not _undisturbed([b for _, b in before], other.last, reach) or _hopped(thing, *before[-1]):
         return None
     offsets = np.array([np.subtract(a.center, b.center) for a, b in pairs])
     slope, miss = np.polyfit(offsets[:, 0], offsets[:, 1], 1)
@@ -66,7 +72,9 @@ def _undisturbed(before: list[Sighting], now: Sighting, reach: float) -> bool:
     return abs(moved - expected) < 1.5 + 0.05 * now.span + 0.3 * abs(expected)
 
 
-def _hopped(thing: Thing, before: Sighting) -> bool:
+def _hopped(thing: Thing, before: Sighting, obstacle: Sighting) -> bool:
+    if before.z > obstacle.high_z:
+        return True
     between = [s for s in thing.since(before.time) if s.depth and not s.cut_top]
     return any(s.high_z > max(before.high_z, thing.last.high_z) + 0.4 * before.size for s in between)
 

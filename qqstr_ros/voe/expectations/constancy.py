@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, median
+from statistics import fmean, median, pstdev
 
 from qqstr_ros.scene.events import Expectation
 from qqstr_ros.voe.finding import Finding
@@ -90,7 +90,7 @@ def _outline(before: list[Look], after: list[Look]) -> tuple[float, str]:
     old, new = ([math.log(look.sighting.area) for look in looks] for looks in (before, after))
     travel = abs(after[-1].sighting.u - before[-1].sighting.u) / after[-1].sighting.span
     growth = median(new) - median(old)
-    allowed = 0.3 + 0.05 * travel + 0.5 * (max(old) - min(old) + max(new) - min(new))
+    allowed = 0.3 + 0.05 * travel + pstdev(old) + pstdev(new)
     return abs(growth) / allowed, f"changed to an outline of {math.exp(growth):.1f} times the area"
 
 

@@ -92,6 +92,11 @@ class Sighting(NamedTuple):
         return not (self.cut_left or self.cut_top or self.cut_right or self.cut_bottom)
 
     @property
+    def alone(self) -> bool:
+        """Nothing touches it from above or beside. In much noise, another detection's nearness says nothing."""
+        return (self.held_unknown if self.blur > 0.1 * self.size else self.held) <= 4
+
+    @property
     def color(self) -> Point:
         return self.blue, self.green, self.red
 
