@@ -133,19 +133,17 @@ class Absence:
         self.cover = max(near, key=lambda other: other.last.area, default=None)
         crossing = self.cover.last.width if self.cover else self.best.width
         self._halt = self.start + 2.5 * (crossing + self.best.width) / max(self._speeds[0], self.best.span)
-        handled = any(self._is_near(other) for other in others if may_grasp(other) and other.last.area)
-        self.abrupt = self.last.alone and not handled
-        self.excused |= handled and (self.aloft or self.thing.resting < 0.1)
+        hands = [other for other in others if may_grasp(other) and other.resting < 0.2]
+        self.abrupt = self.last.alone and not any(self._is_near(hand, 2.0) for hand in hands)
+        self.excused |= (self.aloft or self.thing.resting < 0.1) and any(self._is_near(hand, 0.5) for hand in hands)
         if not outlook.metric:
             self.excused |= any(other.last.animate or other.resting < 0.3 for other in near)
             # What stands still is backdrop, so a thing may dwindle behind it, or sink into the backdrop itself.
             self.abrupt &= self.last.area > 0.7 * self.best.area and 0 < step < 0.5 * self.best.span
 
-    def _is_near(self, other: Thing) -> bool:
-        seen = other.last
-        return seen.meets(self.last, 1.5 * self.best.span) and (
-            not seen.depth or gap(seen, self.best) < 2 * self.best.size
-        )
+    def _is_near(self, other: Thing, sizes: float) -> bool:
+        seen, best = other.last, self.best
+        return seen.meets(self.last, 1.5 * best.span) and (not seen.depth or gap(seen, self.last) < sizes * best.size)
 
     def _go_with_containers(self, cells: np.ndarray, outlook: Outlook, others: list[Thing], tracks: Tracks) -> None:
         containers = self.containers

@@ -84,7 +84,7 @@ def resume(old: Thing, new: Thing) -> None:
     new.habits = [a + b for a, b in zip(old.habits, new.habits, strict=True)]
     new.seen, new.moved = new.seen + old.seen, new.moved or old.moved
     old.resumed = True
-    new.trusted |= old.trusted
+    new.trusted, new.driven = new.trusted or old.trusted, old.driven
     new.quiet_until = old.quiet_until
     if not new.best.whole:
         new.best = old.best

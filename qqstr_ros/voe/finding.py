@@ -15,3 +15,4 @@ class Finding:
     sentence: str
     other: Thing | None = None  # the cover, support or second object
     place: Sighting | None = None  # if not where the thing was last seen
+    driven: bool = False  # the thing may be one that moves itself

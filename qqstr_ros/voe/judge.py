@@ -15,7 +15,6 @@ from qqstr_ros.scene.verdict import Verdict, Violation
 from qqstr_ros.voe.finding import Finding
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.sensing.sighting import sight
-from qqstr_ros.voe.thing import Thing
 from qqstr_ros.voe.viewpoint import Viewpoint
 from qqstr_ros.voe.watch import Watch
 
@@ -62,7 +61,7 @@ class Judge:
             if time >= thing.quiet_until:
                 violations.append(_violation(finding, sure, tracks, outlook))
                 surprise = max(surprise, sure)
-            _recover(thing, time)
+            _recover(finding, time)
         return Verdict(violations, self._roles_of(tracks), surprise)
 
     def _roles_of(self, tracks: Tracks) -> np.ndarray:
@@ -72,9 +71,10 @@ class Judge:
         return np.array(list(self._roles.values()), np.uint8)
 
 
-def _recover(thing: Thing, time: float) -> None:
+def _recover(finding: Finding, time: float) -> None:
     """The thing is taken as it is now, and what goes on from one violation is not another."""
-    thing.quiet_until = time + _QUIET
+    thing = finding.thing
+    thing.quiet_until, thing.driven = time + _QUIET, finding.driven
     thing.looks.clear()
     if thing.absence is not None:
         thing.absence.reported = True

@@ -22,7 +22,7 @@ class Look(NamedTuple):
 
 
 def look_at(present: list[Thing], patches: np.ndarray, covers: np.ndarray, network: Network) -> None:
-    handlers = [thing for thing in present if may_grasp(thing)]
+    handlers = [thing for thing in present if may_grasp(thing) and thing.resting < 0.2]
     for thing in present:
         if thing.last.border or any(_handles(other, thing) for other in handlers):
             thing.looks.clear()  # a hand may open it, squeeze it or exchange it
@@ -50,7 +50,7 @@ def _is_due(thing: Thing) -> bool:
         return False
     if seen.cut_left + seen.cut_right or seen.covered > 0.6 or not seen.alone:
         return False
-    if not seen.whole and not (thing.moved and seen.fill < 0.62 and seen.height > 0.55 * seen.width):
+    if not seen.whole and not (thing.moved and 0.25 < seen.fill < 0.62 and seen.height > 0.55 * seen.width):
         return False  # a pole may split it, but a screen may hide any share of it
     if len(thing.looks) < 8 or thing.resting < 0.5:
         return True

@@ -91,7 +91,7 @@ class Past:
             reached[regions[spread(inside, 1, 1, 1, 1) > 0]] = 1
             reached[0] = 0
             joined = reached[regions]
-            if joined[0].any() or joined[-1].any() or joined[:, :edge].any() or joined[:, -edge:].any():
+            if (joined[0] & lasting[0]).any() or joined[-1].any() or joined[:, :edge].any() or joined[:, -edge:].any():
                 return None
             lasting &= spread(hiding, 1, 1, 1, 1)
             cells, empty = spread((joined | inside) & lasting | glimpses, stride, 0, stride, 0), 0

@@ -80,5 +80,5 @@ def assign_roles(present: list[Thing], outlook: Outlook, network: Network) -> No
             thing.role, thing.freedom = ROLES[shares.index(max(shares))], 1 - shares[2]
             thing.free = shares[0] > 0.2 and shares[2] < 0.4
     for thing in present:
-        if thing.last.animate:
+        if thing.last.animate or thing.driven:
             thing.role, thing.freedom, thing.free = Role.AGENT, 0.0, False

@@ -40,6 +40,7 @@ class Thing:
     absence: "Absence | None" = None
     quiet_until: float = -math.inf  # it has just raised an alarm
     newcomer: bool = True  # where it came from has not been settled
+    driven: bool = False  # it has moved or hovered by itself, and so is taken for an agent
     resumed: bool = False  # another Thing carries it on
     origins: "list[Thing]" = field(default_factory=list)  # absent things that could have been where it appeared
 
@@ -117,7 +118,8 @@ def reach_back(sighting: Sighting) -> float:
 def gap(a: Sighting, b: Sighting) -> float:
     """Metres between the bounds of two things; negative if they overlap."""
     across = max(a.low_x - b.high_x, b.low_x - a.high_x)
-    ahead = max(a.low_y - reach_back(b), b.low_y - reach_back(a))
+    unseen = 0.7 * min(a.size, b.size)  # a large thing may well be a thin one
+    ahead = max(a.low_y - min(reach_back(b), b.high_y + unseen), b.low_y - min(reach_back(a), a.high_y + unseen))
     return max(across, ahead, a.low_z - b.high_z, b.low_z - a.high_z)
 
 
@@ -134,4 +136,4 @@ def may_enclose(cover: Sighting, inner: Sighting) -> bool:
 
 def may_grasp(thing: Thing) -> bool:
     """A hand, or anything that reaches in from outside the picture and moves."""
-    return thing.last.animate or bool(thing.last.border and thing.moved and thing.resting < 1.0)
+    return thing.last.animate or bool(thing.last.border and thing.resting < (1.0 if thing.moved else 0.3))

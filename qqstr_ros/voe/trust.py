@@ -5,7 +5,7 @@ from collections import deque
 
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.sensing.sighting import Sighting
-from qqstr_ros.voe.thing import Thing
+from qqstr_ros.voe.thing import Thing, gap, may_grasp
 
 _SMALLEST = 7  # pixels
 _LARGEST = 0.16  # of the picture's width, without depth: larger things are screens and people
@@ -41,18 +41,25 @@ class Turmoil:
         return outlook.time < self._until
 
 
-def earns_trust(thing: Thing, outlook: Outlook) -> bool:
+def earns_trust(thing: Thing, present: list[Thing], outlook: Outlook) -> bool:
     """It has been seen a few times running with a steady outline, apart from all else."""
     if thing.seen < 2 or thing.best.span < _SMALLEST:
         return False
     if outlook.metric:
         arrived = thing.first.border or (thing.last.whole and thing.sightings[-2].whole and thing.moved)
         run = _steady_run(thing, 2, 3.0) if arrived else _steady_run(thing, 3, 1.5)
-        return bool(run) and all(seen.depth and seen.alone for seen in run)
+        return bool(run) and all(seen.depth and seen.alone for seen in run) and not _in_hand(thing, present)
     run = _steady_run(thing, 3, 1.5)
     if not run or any(seen.covered > 0.25 for seen in run[1:]) or thing.best.span > _LARGEST * outlook.camera.width:
         return False
     return thing.resting >= _STANDING or math.dist(run[0].spot, run[-1].spot) > 0.2 * thing.best.span
+
+
+def _in_hand(thing: Thing, present: list[Thing]) -> bool:
+    """It may be a finger."""
+    seen = thing.last
+    hands = (other.last for other in present if other is not thing and may_grasp(other) and other.last.area > seen.area)
+    return any(hand.meets(seen, 0.5 * seen.span) and hand.depth and gap(hand, seen) < 0.5 * seen.size for hand in hands)
 
 
 def _steady_run(thing: Thing, length: int, growth: float) -> list[Sighting]:

@@ -41,7 +41,7 @@ class Watch:
             self._start_again(outlook)
             return []
         for thing in self.present:
-            thing.trusted = thing.trusted or earns_trust(thing, outlook)
+            thing.trusted = thing.trusted or earns_trust(thing, self.present, outlook)
         assert tracks.evidence.patches is not None
         look_at(self.present, tracks.evidence.patches, covers, self._forms)
         self._note_absences([thing for thing in before if thing.last.time < outlook.time], outlook, tracks)

@@ -106,7 +106,12 @@ def moved_untouched(thing: Thing, things: list[Thing]) -> Finding | None:
     if nearest is not None and apart < 3 * start.size:
         sentence += f": {nearest.name} came no nearer than {apart:.2f} m"
     return Finding(
-        Expectation.COLLISION, thing, min(evidence, 3.0) if moved >= 1 else min(evidence, moved), sentence, None, start
+        Expectation.COLLISION,
+        thing,
+        min(evidence, 3.0) if moved >= 1 else min(evidence, moved),
+        sentence,
+        place=start,
+        driven=True,
     )
 
 

@@ -11,14 +11,14 @@ from qqstr_ros.voe.looks import Look
 from qqstr_ros.voe.sensing.outlook import Point
 from qqstr_ros.voe.thing import Thing
 
-_AFTER = 4  # looks that must agree on a change
+_AFTER = 3  # looks that must agree on a change
 _BEFORE = 8
 _CERTAIN = 7.0  # the most that one look can say against a form, in log probability
 
 
 def changed(thing: Thing) -> Finding | None:
     """Compares the latest looks with those just before them, and with those from a while ago."""
-    if len(thing.looks) < _AFTER + 2 or thing.looks[-1].sighting is not thing.last:
+    if len(thing.looks) < _AFTER + 1 or thing.looks[-1].sighting is not thing.last:
         return None
     looks = list(thing.looks)
     after, earlier = looks[-_AFTER:], looks[:-_AFTER]
@@ -59,7 +59,10 @@ def _form(before: list[Look], after: list[Look]) -> tuple[float, str]:
     if any(look.forms.index(max(look.forms)) == was for look in after):
         return 0.0, ""
     shared = max(a + b for a, b in zip(old, new, strict=True)) - old[was] - new[now]
-    needed = 4.0 if FORMS[-1] in (FORMS[was], FORMS[now]) else 3.0
+    needed = 3.0 + (len(before) < 3)
+    for form, looks in ((was, before), (now, after)):
+        if FORMS[form] == FORMS[-1]:  # so is whatever the network cannot make out
+            needed += 1.0 + 15 * fmean(look.sighting.covered for look in looks)
     return -shared / needed, f"changed from a {FORMS[was]} to a {FORMS[now]}"
 
 

@@ -38,7 +38,12 @@ def unsupported(thing: Thing, present: list[Thing], outlook: Outlook) -> Finding
         seat = other.name if other else "its support"
         sentence = f"{thing.name} has stayed on {seat} since {loose[0].time:.1f} s with its centre past the edge"
     return Finding(
-        Expectation.GRAVITY_SUPPORT, thing, evidence if watched > 0.99 else min(evidence, watched), sentence, other
+        Expectation.GRAVITY_SUPPORT,
+        thing,
+        evidence if watched > 0.99 else min(evidence, watched),
+        sentence,
+        other,
+        driven=other is None,
     )
 
 

@@ -41,6 +41,7 @@ def measure(
             _lid(m, patch.owner, patch.depth, lens, level)
             _contacts(m, patch.owner, patch.depth, lens, level)
         _mark_cover(covers[index], m, patch.owner, patch.depth, lens, level, grounded)
+        _mark_holes(covers[index], m, patch.owner, patch.depth, patch.color)
         _cuts(m, patch.owner, covers[index])
     return found, covers
 
@@ -282,6 +283,18 @@ def _mark_cover(
                 above = _lift(u, v, z, lens, level)[2] - m.low_z
                 base = 0.1 * m.size + 2 * m.blur * abs(level[2, 3] - m.low_z) / m.depth
                 cover[row, column] = above > base or not grounded
+
+
+@piece
+def _mark_holes(cover: np.ndarray, m: Record, owner: np.ndarray, depth: np.ndarray, color: np.ndarray) -> None:
+    """An outline that was found in the depth ends at a hole, though the thing's colour goes on."""
+    for row in range(SIDE):
+        for column in range(SIDE):
+            if m.depth and not depth[row, column] and owner[row, column] == _NOBODY:
+                blue, green, red = color[row, column, 0] + 4.0, color[row, column, 1] + 4.0, color[row, column, 2] + 4.0
+                total = blue + green + red
+                own = abs(blue / total - m.blue) + abs(red / total - m.red)
+                cover[row, column] = 4 * own < abs(m.ground_blue - m.blue) + abs(m.ground_red - m.red)
 
 
 @piece
