@@ -35,7 +35,7 @@ def measure(first_seed: int, share: float, parallel: Parallel) -> dict[str, str]
 def _score_batch(family: str, seeds: Sequence[int]) -> pd.DataFrame:
     scenes = [make_scene(family, seed) for seed in seeds]
     runs = [(name, scene, detector) for name, (of, detector) in CONDITIONS.items() if of == family for scene in scenes]
-    clips = [Clip(scene.detections(detector), scene.camera.size, scene.fps) for _, scene, detector in runs]
+    clips = [Clip(scene.detections(detector), scene.camera.size, scene.fps, scene.truth) for _, scene, detector in runs]
     scores = []
     for method, track in METHODS.items():
         for (condition, scene, _), tracks in zip(runs, track(clips), strict=True):

@@ -14,9 +14,11 @@ import pandas as pd
 from qqstr_ros import Detections, Tracker
 from qqstr_ros.evaluation.baselines import run_baseline
 from qqstr_ros.evaluation.matching import BOX
+from qqstr_ros.evaluation.oracle import with_true_relations
 from qqstr_ros.evaluation.permanence import tracks_table
 from qqstr_ros.scene.parameters import Parameters
-from qqstr_ros.scene.tracks import NO_PARENT
+from qqstr_ros.scene.tracks import NO_PARENT, Tracks
+from qqstr_ros.sra.hindsight import rewrite
 
 OURS = "**qqstr_ros**"
 BYTETRACK = "ByteTrack"
@@ -27,16 +29,27 @@ class Clip:
     frames: Sequence[Detections]
     size: tuple[int, int]
     fps: float
+    truth: pd.DataFrame | None = None
 
 
 Method = Callable[[Sequence[Clip]], Iterator[pd.DataFrame]]
 
 
+def _run(clip: Clip, **settings: dict[str, object]) -> list[Tracks]:
+    tracker = Tracker(clip.size, Parameters.model_validate(settings))
+    return [tracker.update(seen, index / clip.fps) for index, seen in enumerate(clip.frames)]
+
+
 def ours(clips: Sequence[Clip], **settings: dict[str, object]) -> Iterator[pd.DataFrame]:
-    parameters = Parameters.model_validate(settings)
-    for clip in clips:
-        tracker = Tracker(clip.size, parameters)
-        yield tracks_table(tracker.update(seen, index / clip.fps) for index, seen in enumerate(clip.frames))
+    return (tracks_table(_run(clip, **settings)) for clip in clips)
+
+
+def with_hindsight(clips: Sequence[Clip]) -> Iterator[pd.DataFrame]:
+    return (tracks_table(rewrite(_run(clip))) for clip in clips)
+
+
+def with_truth(clips: Sequence[Clip]) -> Iterator[pd.DataFrame]:
+    return (with_true_relations(_run(clip), clip.truth) for clip in clips)
 
 
 def baseline(name: str, clips: Sequence[Clip]) -> Iterator[pd.DataFrame]:
@@ -78,5 +91,7 @@ BASELINES: dict[str, Method] = {
 ABLATIONS: dict[str, Method] = {
     "K = 1": partial(ours, srr={"beam": 1}),
     "K = 64": partial(ours, srr={"beam": 64}),
+    "True relations": with_truth,
+    "Hindsight (not online)": with_hindsight,
 }
 METHODS: dict[str, Method] = {**BASELINES, OURS: ours, **ABLATIONS}

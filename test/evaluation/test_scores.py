@@ -6,11 +6,13 @@ from qqstr_ros.evaluation.baselines import run_baseline
 from qqstr_ros.evaluation.calibration import calibration_error
 from qqstr_ros.evaluation.cater import cells_near
 from qqstr_ros.evaluation.mot import score_identities
-from qqstr_ros.evaluation.permanence import compare, score_target, summarize
+from qqstr_ros.evaluation.oracle import with_true_relations
+from qqstr_ros.evaluation.permanence import compare, score_target, summarize, tracks_table
 from qqstr_ros.evaluation.reappearances import reappearances
 from qqstr_ros.evaluation.truth_topic import on_stamps
 from qqstr_ros.scene.camera import transform
 from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.tracks import PLACE, TRACK, State, Tracks
 from qqstr_ros.sim.body import look_at
 from qqstr_ros.sim.cater import CAMERA, EYE
 
@@ -93,6 +95,20 @@ def test_a_return_is_compared_with_the_last_hidden_box():
 def test_a_dropped_frame_does_not_shift_the_tracks_against_a_truth_topic():
     tracks = pd.DataFrame({"frame": [1, 2, 3], "id": 1, "time": [5.0, 5.2, 5.3]})
     assert on_stamps(tracks, np.array([5.0, 5.1, 5.2, 5.3]))["frame"].tolist() == [1, 3, 4]
+
+
+def test_the_true_relation_is_chosen_among_an_objects_places():
+    run = []
+    for frame, state in enumerate(STORY, 1):
+        rows, places = np.zeros(2, TRACK), np.zeros(2 * (state != "visible"), PLACE)
+        rows["id"], rows["box"] = (1, 2), [(100, 100, 20, 20), (80, 60, 60, 70)]
+        if len(places):
+            rows["state"][0], rows["box"][0, 0] = State.OCCLUDED, 0
+            places["id"], places["parent"], places["state"] = 1, 2, (State.OCCLUDED, State[state.upper()])
+            places["box"] = [(0, 100, 20, 20), (100, 100, 20, 20)]
+        run.append(Tracks(frame, frame / 10, rows, places, [""], [], Detections(np.empty((0, 4)))))
+    assert score_target(table(), tracks_table(run))["hidden"] == 0
+    assert score_target(table(), with_true_relations(run, table()))["hidden"] == 100
 
 
 def covered_and_moved():
