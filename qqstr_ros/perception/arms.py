@@ -3,6 +3,7 @@
 import numpy as np
 
 from qqstr_ros.perception.splitting import Regions
+from qqstr_ros.perception.tones import skin_mask
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.scene.detection_rows import shared_areas
@@ -24,7 +25,7 @@ class Arms:
     def update(self, view: View, regions: Regions, depth: np.ndarray, lowest: np.ndarray) -> np.ndarray:
         """Whether each region is a hand or arm. `lowest` is its least height above the support."""
         areas = regions.areas.clip(1)
-        skin, x, y, xx, xy, yy, z = _sums(regions.picture, len(areas), view.color, depth).T / areas
+        skin, x, y, xx, xy, yy, z = _sums(regions.picture, len(areas), skin_mask(view.color), depth).T / areas
         xx, xy, yy = xx - x * x, xy - x * y, yy - y * y
         lean = np.hypot((xx - yy) / 2, xy)
         length, width = (np.sqrt(12 * ((xx + yy) / 2 + sign * lean).clip(0)) * z / view.camera.fx for sign in (1, -1))
@@ -63,17 +64,16 @@ def _cut_off(boxes: np.ndarray, view: View) -> np.ndarray:
 
 
 @kernel
-def _sums(picture: np.ndarray, count: int, color: np.ndarray, depth: np.ndarray) -> np.ndarray:
+def _sums(picture: np.ndarray, count: int, skin: np.ndarray, depth: np.ndarray) -> np.ndarray:
     """For each region, the sums of: skin pixels, x, y, x², xy, y², z."""
     sums = np.zeros((count, 7))
     for y in range(picture.shape[0]):
         for x in range(picture.shape[1]):
             region = picture[y, x]
             if region:
-                blue, green, red = float(color[y, x, 0]), float(color[y, x, 1]), float(color[y, x, 2])
-                # Skin, light or dark, has a hue of 0 to 36 degrees and a middling saturation.
-                skin = 0.12 * red < red - blue < 0.72 * red and 0 <= green - blue < 0.6 * (red - blue)
-                for column, value in enumerate((1.0 * skin, 1.0 * x, 1.0 * y, 1.0 * x * x, 1.0 * x * y, 1.0 * y * y)):
+                for column, value in enumerate(
+                    (1.0 * skin[y, x], 1.0 * x, 1.0 * y, 1.0 * x * x, 1.0 * x * y, 1.0 * y * y)
+                ):
                     sums[region, column] += value
                 sums[region, 6] += depth[y, x]
     return sums

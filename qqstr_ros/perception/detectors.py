@@ -1,7 +1,6 @@
 """Chooses the detector for an input, and runs it."""
 
 import logging
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -105,4 +104,4 @@ def _with_unnamed(named: Detections, moving: Detections) -> Detections:
     boxes = moving.boxes
     shares = shared_areas(boxes, named.boxes) / boxes[:, 2:].prod(axis=1)[:, None]
     is_thing = np.array([label not in _FURNITURE for label in named.labels or ()], bool)
-    return joined(named, replace(take(moving, ~(shares[:, is_thing] > 0.4).any(axis=1)), patches=None))
+    return joined(named, take(moving, ~(shares[:, is_thing] > 0.4).any(axis=1)))

@@ -52,6 +52,8 @@ class Follower:
         self._time, self._surveyed = time, -np.inf
         self._rivals: list[_Candidate] = []
         self._rival_pattern = self._rival_colors = 0.0
+        self.heading = box  # where it was last seen, and a little further the way it was going
+        self.unseen = 0.0  # seconds
         self.share = 1.0  # of the object that is in view
 
     @property
@@ -71,7 +73,7 @@ class Follower:
         color[top : top + crop.shape[0], left : left + crop.shape[1]] = crop
         follower = cls(color, numbers[:4], numbers[8])
         follower._rival_pattern, follower._rival_colors = numbers[9:11]
-        follower._placement, follower.share = tuple(numbers[11:].tolist()), 0.0
+        follower._placement, follower.share, follower.unseen = tuple(numbers[11:].tolist()), 0.0, np.inf
         return follower
 
     def update(self, color: np.ndarray, time: float, motion: np.ndarray | None, areas: np.ndarray) -> np.ndarray | None:
@@ -85,9 +87,13 @@ class Follower:
                 rival.placement = self._carried(rival.placement, motion)
         found = self._continue(scene, elapsed)
         if found is None:
+            if self.share:
+                ahead = (self._velocity * 0.15).clip(-0.8 * _SIZE, 0.8 * _SIZE)
+                self.heading = self.box + np.r_[ahead / self._scale, 0, 0]
             found, self._velocity = self._recover(scene, areas * self._scale), np.zeros(2)
         elif self.share > 0.6:
             self._velocity += 0.6 * (np.subtract(found.placement[:2], self._placement[:2]) / elapsed - self._velocity)
+        self.unseen = self.unseen + elapsed if found is None else 0.0
         if found is None:
             self.share = 0.0
             return None

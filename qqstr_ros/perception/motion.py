@@ -12,6 +12,7 @@ from qqstr_ros.scene.frame import Frame
 
 _SIZE = 640  # pixels along the longer side, roughly: things far from the camera are small
 _LEAST_AREA = 30  # pixels
+_LARGEST = 0.3  # share of the picture: a larger box holds many things that touch
 _UPHEAVAL = 0.6  # share of the picture: when more than this changes, the light or the camera did
 _RECOVERY = 0.5  # seconds of that, after which the scene is learned anew
 _BACKDROP_STEP = 4
@@ -36,7 +37,10 @@ class MotionDetector:
         foreground = _solid(foreground)
         regions = self._splitter.update(view, foreground)
         numbers = np.flatnonzero(
-            (regions.areas >= _LEAST_AREA) & (regions.boxes[:, 2:].min(axis=1) > 2) & ~scraps(regions, 1.0)
+            (regions.areas >= _LEAST_AREA)
+            & (regions.boxes[:, 2:].min(axis=1) > 2)
+            & ~scraps(regions, 1.0)
+            & (regions.boxes[:, 2:].prod(axis=1) < _LARGEST * foreground.size)
         )
         found = detections_of(regions.picture, numbers, regions.boxes, view)
         size = np.ceil(np.divide(view.camera.size, _BACKDROP_STEP)).astype(int).tolist()

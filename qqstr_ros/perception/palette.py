@@ -7,7 +7,7 @@ _BINS = 8, 32, 32  # of L, a and b
 _RANGES = 0, 256, 0, 256, 0, 256
 
 
-def _histogram(lab: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
+def histogram(lab: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
     """Smoothed, the more along lightness, which shade changes; it sums to one."""
     counts = cv2.calcHist([lab], [0, 1, 2], mask, _BINS, _RANGES)
     for axis, leak in enumerate((0.4, 0.2, 0.2)):
@@ -65,4 +65,4 @@ class Palette:
         inside, around = np.zeros(near.shape[:2], np.uint8), np.ones(near.shape[:2], np.uint8)
         cv2.ellipse(inside, (tuple(local[:2] + local[2:] / 2 - 0.5), tuple(0.95 * local[2:]), 0), (1,), -1)
         around[window(local, 0.06)] = 0
-        return _histogram(near, inside), _histogram(near, around)
+        return histogram(near, inside), histogram(near, around)

@@ -1,21 +1,25 @@
-"""The objects that the user pointed at, followed whether or not the detector knows them."""
+"""The objects that the user pointed at, and what hides them, followed whether or not the detector knows them."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from qqstr_ros.perception.cover import Covers
 from qqstr_ros.perception.follower import Follower
-from qqstr_ros.scene.detection_rows import joined, overlaps, take
+from qqstr_ros.perception.view import View
+from qqstr_ros.scene.detection_rows import joined, overlaps, shared_areas, take
 from qqstr_ros.scene.detections import Detections, Flag
-from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.tracks import State, Tracks
 
-_SAME = 0.5  # overlap at which a detection is the target
+_SAME = 0.5  # overlap at which two boxes are one object
+_LOOKING = 0.4  # seconds after a target is lost in which its cover is looked for
+_KINDS = 3  # of cover that are followed at once
 
 
 class Targets:
     def __init__(self) -> None:
         self._followers: list[Follower] = []
+        self._covers: list[Covers] = []
 
     def __len__(self) -> int:
         return len(self._followers)
@@ -31,9 +35,10 @@ class Targets:
         self._followers = [Follower.restored(snapshot[f"{name}_view"], snapshot[name]) for name in names]
 
     def update(
-        self, frame: Frame, found: Detections, new: list[np.ndarray], previous: Tracks | None, motion: np.ndarray | None
+        self, view: View, found: Detections, new: list[np.ndarray], previous: Tracks | None, motion: np.ndarray | None
     ) -> Detections:
         """The detections, with the visible targets flagged in them or added to them."""
+        frame = view.frame
         if frame.color is None or not (new or self._followers):
             return found
         for box in new:  # pointing at a target again replaces it
@@ -41,7 +46,19 @@ class Targets:
             self._followers = [*others, Follower(frame.color, box, frame.time)]
         areas = search_areas(previous)
         boxes = [follower.update(frame.color, frame.time, motion, areas) for follower in self._followers]
-        return _merged(found, np.reshape([box for box in boxes if box is not None], (-1, 4)))
+        if frame.depth is None and frame.mask is None:  # those two show every cover
+            found = self._with_covers(view, found, motion)
+        return _with_targets(found, np.reshape([box for box in boxes if box is not None], (-1, 4)))
+
+    def _with_covers(self, view: View, found: Detections, motion: np.ndarray | None) -> Detections:
+        for covers in self._covers:
+            found = _with_others(found, covers.update(view, motion))
+        for follower in self._followers:
+            if 0 < follower.unseen < _LOOKING and not _is_covered(follower.heading, found):
+                if (covers := Covers.over(view, follower.heading)) is not None:
+                    self._covers = [*self._covers[1 - _KINDS :], covers]
+                    found = _with_others(found, covers.update(view, None))
+        return found
 
 
 def search_areas(tracks: Tracks | None) -> np.ndarray:
@@ -56,12 +73,35 @@ def search_areas(tracks: Tracks | None) -> np.ndarray:
     return areas[areas[:, 2:].min(axis=1) > 0]
 
 
-def _merged(found: Detections, boxes: np.ndarray) -> Detections:
+def _are_blobs(found: Detections) -> np.ndarray:
+    """Which rows are the motion detector's, whose blobs take in all that touches."""
+    return np.zeros(len(found), bool) if found.patches is None else found.patches["owner"].any(axis=(1, 2))
+
+
+def _is_covered(box: np.ndarray, found: Detections) -> bool:
+    """Whether a known thing lies over the box that is larger, but not as large as a table or a person."""
+    area, sizes = box[2] * box[3], found.boxes[:, 2:].prod(axis=1)
+    over = shared_areas(box[None], found.boxes)[0] > 0.5 * area
+    return bool((over & (sizes > 1.5 * area) & (sizes < 30 * area) & ~_are_blobs(found)).any())
+
+
+def _with_others(found: Detections, covers: Detections) -> Detections:
+    """Add the covers that the detector lacks, in place of blobs that take in more or less than one of them."""
+    same = overlaps(found.boxes, covers.boxes) > np.where(_are_blobs(found), 0.8, _SAME)[:, None]
+    shared = shared_areas(found.boxes, covers.boxes)
+    tangled = (
+        shared > 0.3 * np.minimum.outer(found.boxes[:, 2:].prod(axis=1), covers.boxes[:, 2:].prod(axis=1))
+    ) & ~same.any(axis=0)
+    kept = ~(_are_blobs(found) & tangled.any(axis=1))
+    return joined(take(found, kept), take(covers, ~same[kept].any(axis=0)))
+
+
+def _with_targets(found: Detections, boxes: np.ndarray) -> Detections:
     """A detector's own box of a target is kept for its label and outline; its doubles are dropped."""
     flags = np.zeros(len(found), np.uint8) if found.flags is None else found.flags.copy()
     kept, unknown = np.ones(len(found), bool), np.ones(len(boxes), bool)
     for index, shared in enumerate(overlaps(boxes, found.boxes)):
-        kept &= (shared < _SAME) | (flags & Flag.TARGET > 0)
+        kept &= (shared < 0.6 * _SAME) | (flags & Flag.TARGET > 0)
         if shared.max(initial=0) >= _SAME:
             row = shared.argmax()
             flags[row], kept[row], unknown[index] = flags[row] & Flag.CONTAINER | Flag.TARGET, True, False

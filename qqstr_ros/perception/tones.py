@@ -56,3 +56,19 @@ def contrasts(means: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 @piece
 def _mean_tone(means: np.ndarray, row: int) -> Tone:
     return means[row, 0], means[row, 1], means[row, 2], np.hypot(means[row, 1], means[row, 2])
+
+
+@kernel
+def skin_mask(color: np.ndarray) -> np.ndarray:
+    """Skin, light or dark, has a hue of 0 to 36 degrees and a middling saturation. So have wood and cardboard."""
+    skin = np.empty(color.shape[:2], np.bool_)
+    for y in range(color.shape[0]):
+        for x in range(color.shape[1]):
+            blue, green, red = np.float32(color[y, x, 0]), np.float32(color[y, x, 1]), np.float32(color[y, x, 2])
+            skin[y, x] = (
+                (0.12 * red < red - blue)
+                & (red - blue < 0.72 * red)
+                & (blue <= green)
+                & (green - blue < 0.6 * (red - blue))
+            )
+    return skin

@@ -56,7 +56,7 @@ class Vision:
         surfaces = None if frame.depth is None else self._planes.update(view, frame.gravity)
         motion = self._picture_motion.update(view) if self._needs_motion(frame, targets) else None
         found = self._detectors.detect(view, surfaces, motion is not None)
-        found = self._targets.update(frame, found, targets, previous, motion)
+        found = self._targets.update(view, found, targets, previous, motion)
         found = _measured(found, view, surfaces)
         found.pose = self._locate(view, found, surfaces, anchor)
         found.motion = motion if found.pose is None and frame.depth is None else None
