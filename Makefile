@@ -24,7 +24,7 @@ test: setup-all
 	$(BIN)/ruff format --check --quiet
 	$(BIN)/ruff check --quiet
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest
 
 setup: $(VENV)/light.done $(VENV)/messages.done

@@ -42,7 +42,7 @@ setup(
     extras_require={
         "realsense": ["pyrealsense2>=2.56"],
         "hands": ["mediapipe==0.10.21"],  # the last release that carries its weights and sends no metrics
-        "neural": ["onnx", "onnxscript", "pillow", "timm", "torch>=2.5", "torchvision", "transformers>=5"],
+        "neural": ["onnx", "onnxscript", "timm", "torch>=2.5", "torchvision", "transformers>=5"],
         "train": ["onnx", "onnxscript", "torch>=2.5"],
     },
 )

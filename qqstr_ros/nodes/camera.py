@@ -10,7 +10,7 @@ from typing import Any
 from rclpy.time import Time
 from std_msgs.msg import Header
 
-from qqstr_ros import msg
+import qqstr_ros.msg as msg
 from qqstr_ros.nodes.base import StageNode
 from qqstr_ros.nodes.convert.pictures import pack_camera_info, pack_frame, pack_image
 from qqstr_ros.nodes.health import Input
@@ -100,11 +100,11 @@ class CameraNode(StageNode[CameraParameters]):
         self._poses = Poses(self, parameters.fixed_frame, parameters.gripper_frames) if needs_tf else None
         self._source = self.open(parameters)
         reader = threading.Thread(target=self._read, name="camera", daemon=True)
-        self.resources.callback(lambda: reader.is_alive() and reader.join(2.0))
-        self.resources.callback(self._source.close)
         self.health.inputs[self._source.name] = self._input = Input()
         self.persist(self._snapshot, self._restore, same_launch=True)
         reader.start()
+        self.resources.callback(reader.join, 2.0)
+        self.resources.callback(self._source.close)
 
     def _is_heard(self) -> bool:
         return self.active and self._frames.get_subscription_count() > 0

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from qqstr_ros import msg
+import qqstr_ros.msg as msg
 from qqstr_ros.nodes.base import StageNode
 from qqstr_ros.nodes.convert.perceived import pack_evidence
 from qqstr_ros.nodes.convert.pictures import unpack_frame

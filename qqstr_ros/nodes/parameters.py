@@ -25,7 +25,7 @@ class NodeParameters(Generic[GroupT]):
     def __init__(self, node: Node, group: str, defaults: GroupT) -> None:
         self._node, self._group = node, group
         self._refused: dict[str, str] = {}
-        given = {name: parameter.value for name, parameter in node.get_parameters_by_prefix("").items()}
+        given = {name: node.get_parameter(name).value for name in node.get_parameters_by_prefix("")}
         values = defaults.model_dump(mode="json")
         for name, value in given.items():
             if self._is_mine(name):

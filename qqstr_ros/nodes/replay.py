@@ -80,7 +80,7 @@ class Replay:
         context = rclpy.Context()
         # Two replays may draw the same domain, so the namespace is private too.
         namespace = f"/replay_{os.getpid()}_{random.getrandbits(32):x}/{NAMESPACE}"
-        options = {"context": context, "namespace": namespace, "start_parameter_services": False}
+        options: dict[str, Any] = {"context": context, "namespace": namespace, "start_parameter_services": False}
         with _environment(_PRIVATE):
             rclpy.init(
                 args=_QUIET + _OWN_TF,

@@ -38,15 +38,15 @@ class VisualizerNode(StageNode[VisualizerParameters]):
         self._markers, self._annotated = self.advertise(MARKERS), self.advertise(ANNOTATED)
         self._advertise_optional(parameters.publish_tf)
         self._scopes: dict[str, ExitStack] = {}
-        self.resources.callback(lambda: [scope.close() for scope in self._scopes.values()])
-        self.repeat(0.25, self.follow_demand)
+        self.resources.callback(self._stop_listening)
+        self.repeat(0.25, self._follow_demand)
 
     def set_active(self, active: bool) -> None:
         super().set_active(active)
         if self._header.frame_id:
             self._markers.publish(cleared(self._header))
 
-    def follow_demand(self) -> None:
+    def _follow_demand(self) -> None:
         pictures = _is_read(self._annotated)
         alarms = pictures or _is_read(self._markers)
         self._listen_if(pictures, FRAMES, self._frames.append)
@@ -71,6 +71,10 @@ class VisualizerNode(StageNode[VisualizerParameters]):
         elif not wanted and topic.name in self._scopes:
             self._scopes.pop(topic.name).close()
             self.health.resume()
+
+    def _stop_listening(self) -> None:
+        for scope in self._scopes.values():
+            scope.close()
 
     def _on_verdict(self, verdict: Any) -> None:
         self._violations += map(unpack_event, verdict.violations)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import Point
 
-from qqstr_ros import msg
+import qqstr_ros.msg as msg
 from qqstr_ros.nodes.convert.arrays import pack_arrays, unpack_arrays, xyz
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from qqstr_ros import msg
+import qqstr_ros.msg as msg
 from qqstr_ros.nodes.convert.arrays import pack_arrays, unpack_arrays
 from qqstr_ros.nodes.convert.perceived import pack_camera, pack_evidence, unpack_camera, unpack_evidence
 from qqstr_ros.scene.camera import Camera

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from qqstr_ros import msg
+import qqstr_ros.msg as msg
 from qqstr_ros.nodes.convert.arrays import pack_details, pack_records, unpack_details, unpack_records, xyz
 from qqstr_ros.nodes.convert.perceived import pack_evidence, point, unpack_evidence
 from qqstr_ros.scene.events import Event, Expectation, Kind
