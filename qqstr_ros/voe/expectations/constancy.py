@@ -25,7 +25,7 @@ def changed(thing: Thing) -> Finding | None:
     findings = [
         compare(before, after)
         for before in ([earlier[-_BEFORE:], earlier[-3 * _BEFORE :][:_BEFORE]] if len(earlier) > _BEFORE else [earlier])
-        for compare in (_color, _form, _size, _outline)
+        for compare in (_color, _shade, _form, _size, _outline)
     ]
     evidence, change = max(findings)
     if evidence < 0.5:
@@ -50,6 +50,15 @@ def _color(before: list[Look], after: list[Look]) -> tuple[float, str]:
     mottle = min(fmean(seen.mottle for seen in old), fmean(seen.mottle for seen in new))
     tint = math.dist(old[-1].ground, new[0].ground) * (math.dist(old[-1].spot, new[0].spot) < old[-1].span)
     return change / (0.06 + 1.5 * mottle + 0.7 * wavering + tint), "changed colour"
+
+
+def _shade(before: list[Look], after: list[Look]) -> tuple[float, str]:
+    """From white to black, by more than a shadow does, and not with its background."""
+    old = before[len(before) // 2].sighting
+    new = after[0].sighting, after[-1].sighting
+    own = min((math.log(seen.brightness / old.brightness) for seen in new), key=abs)
+    ground = math.log(new[-1].ground_brightness / old.ground_brightness)
+    return min(abs(own), abs(own - ground)) / math.log(3.0), f"turned {'lighter' if own > 0 else 'darker'}"
 
 
 def _form(before: list[Look], after: list[Look]) -> tuple[float, str]:

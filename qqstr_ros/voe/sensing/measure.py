@@ -10,7 +10,7 @@ from qqstr_ros.scene.patches import INNER, MARGIN, SIDE, Owner
 _FIELDS = (
     "left top right bottom u v area fill depth size blur x y z low_x low_y low_z high_x high_y high_z "
     "cut_left cut_top cut_right cut_bottom covered border held held_unknown seated seat_left seat_right blind "
-    "lid_near lid_far overlooked blue green red mottle ground_blue ground_green ground_red"
+    "lid_near lid_far overlooked blue green red mottle ground_blue ground_green ground_red brightness ground_brightness"
 )
 MEASURES = np.dtype([(name, "f8") for name in _FIELDS.split()])
 
@@ -31,7 +31,7 @@ def measure(
         m.left, m.top = boxes[index, 0], boxes[index, 1]
         m.right, m.bottom = m.left + boxes[index, 2], m.top + boxes[index, 3]
         _outline(m, patch.owner)
-        if m.area == 0:
+        if m.fill == 0:
             continue
         _color(m, patch.owner, patch.color)
         m.depth = _median_depth(patch.owner, patch.depth)
@@ -91,7 +91,7 @@ def _outline(m: Record, owner: np.ndarray) -> None:
 @piece
 def _color(m: Record, owner: np.ndarray, color: np.ndarray) -> None:
     """Mean colours as shares of their sum, which shading leaves alone. Edge pixels are mixed, and count for little."""
-    total = ground = 0.0
+    total = ground = weights = around = 0.0
     for row in range(1, SIDE - 1):
         for column in range(1, SIDE - 1):
             blue, green, red = color[row, column, 0] + 4.0, color[row, column, 1] + 4.0, color[row, column, 2] + 4.0
@@ -99,13 +99,15 @@ def _color(m: Record, owner: np.ndarray, color: np.ndarray) -> None:
                 weight = 1.0 if _is_inner(owner, row, column) else 0.05
                 m.blue, m.green, m.red = m.blue + weight * blue, m.green + weight * green, m.red + weight * red
                 m.mottle += weight * (blue * blue + green * green + red * red) / (blue + green + red)
-                total += weight * (blue + green + red)
+                total, weights = total + weight * (blue + green + red), weights + weight
             elif owner[row, column] == _NOBODY:
+                around += 1
                 m.ground_blue, m.ground_green = m.ground_blue + blue, m.ground_green + green
                 m.ground_red, ground = m.ground_red + red, ground + blue + green + red
     m.blue, m.green, m.red = m.blue / total, m.green / total, m.red / total
     m.mottle = math.sqrt(max(m.mottle / total - m.blue**2 - m.green**2 - m.red**2, 0.0))
     ground = max(ground, 1.0)
+    m.brightness, m.ground_brightness = total / weights, ground / max(around, 1.0)
     m.ground_blue, m.ground_green, m.ground_red = m.ground_blue / ground, m.ground_green / ground, m.ground_red / ground
 
 

@@ -58,6 +58,8 @@ class Sighting(NamedTuple):
     ground_blue: float  # the same for its background
     ground_green: float
     ground_red: float
+    brightness: float  # blue + green + red
+    ground_brightness: float
     time: float
     shift_u: float  # pixels by which the camera has moved it since the reference view
     shift_v: float
@@ -123,7 +125,7 @@ def sight(evidence: Detections, outlook: Outlook) -> tuple[list[Sighting], np.nd
         Sighting._make((*values, outlook.time, 0.0, 0.0, animate[index], index))
         for index, values in enumerate(measures.tolist())
     ]
-    return [_steady(s, outlook) for s in found if s.area or s.animate], covers
+    return [_steady(s, outlook) for s in found if (s.fill or s.animate) and s.width > 0 and s.height > 0], covers
 
 
 def _steady(sighting: Sighting, outlook: Outlook) -> Sighting:
