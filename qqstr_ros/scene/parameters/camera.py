@@ -41,7 +41,7 @@ class CameraParameters(Group):
     )
     info_topic: str = Field(default="", description="The colour camera's CameraInfo; found like color_topic if empty.")
     detections_topic: str = Field(
-        default="", description="vision_msgs/Detection2DArray in a bag, for the external detector; found if empty."
+        default="", description="The external detector's vision_msgs/Detection2DArray. In a bag it is found if empty."
     )
     optical_frame: str = Field(
         default="camera_color_optical_frame", description="The camera's tf frame, where the input names none."
