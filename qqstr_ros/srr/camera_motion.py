@@ -46,6 +46,7 @@ def _warp_place(world: Record, place: Record, change: np.ndarray, zoom: float, h
     for axis, distance in enumerate((dx, dy)):
         place.center[axis] += distance
         place.rest[axis] += distance
+        place.lowest[axis] += distance
         place.size[axis] *= growth
         place.velocity[axis] *= growth
         place.sigma[axis] *= growth

@@ -11,14 +11,11 @@ import numpy as np
 from qqstr_ros.scene.boxes import area, ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import split
-from qqstr_ros.srr.coasting import ground_behind
-from qqstr_ros.srr.grid import overlapping
-from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, length, scale_of, speed_of, student
-from qqstr_ros.srr.motion import stride_of
+from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, length, scale_of, student
 from qqstr_ros.srr.readings import is_cut
-from qqstr_ros.srr.records import NOBODY
 
 _GRAVITY = 100.0  # sizes / s²
+_UNEXPLAINED = 0.003  # that a lifted cup shows nothing, though the thing was thought to be under it
 _LIFTED = 0.8  # share of the cups that move straight up the picture which were lifted off, not slid away
 
 
@@ -70,8 +67,9 @@ def drop_in(world: Record, things: np.ndarray, slot: int, place: Record, witness
         opening = max(opening, min(0.8 * world.down[2], 0.4 * height / width))
     # The floor is as deep in the picture as the opening is.
     opening = min(max(opening, 0.05), 0.9, 0.7 * height / width)
-    before = place.center[1]
-    _fall_to(world, place, base_of(container) - 0.68 * opening * (width - place.size[0]))
+    floor = min(0.85 * opening * (width - place.size[0]), 0.42 * (height - place.size[1]))
+    before, place.opening = place.center[1], opening
+    _fall_to(world, place, base_of(container) - max(floor, 0.0))
     room = max(width - place.size[0], 0.0) / 2
     place.center[0] = min(max(place.center[0], container.center[0] - 0.8 * room), container.center[0] + 0.8 * room)
     put_in(things, slot, place)
@@ -118,6 +116,7 @@ def anchor(container: Record, place: Record, share: float) -> None:
         place.offset[axis] = offset if share == 1 else place.offset[axis] + share * (offset - place.offset[axis])
         size = place.relative_size[axis]
         place.relative_size[axis] = relative if share == 1 else size + share * (relative - size)
+        place.entry[axis], place.entry[axis + 2] = container.center[axis] - container.size[axis] / 2, container.size[axis]
     place.depth_offset = place.depth - container.depth
 
 
@@ -186,6 +185,7 @@ def _branch_on_departure(world: Record, container: Record, thing: Record, beam: 
         rises = 0.0 if place.dropped or is_hand(container) else ramp(-dy / moved, 0.85, 0.96)
         left = split(world, thing, beam, place, 0.02 + _LIFTED * rises)
         left.center[0], left.center[1] = place.rest[0], place.rest[1]
+        thing.gone += _UNEXPLAINED * rises * left.weight * (1 - thing.gone)
         place.rest_width *= rises > 0
     if place.rest_width and not place.armed and -dy < container.size[1] and not is_cut(container, 0):
         place.rested += world.dt
@@ -224,27 +224,3 @@ def _branch_to_twin(world: Record, things: np.ndarray, thing: Record, beam: np.n
     other.carried, other.dropped, other.armed, other.since = True, place.dropped, False, place.since
 
 
-@piece
-def branch_on_release(
-    world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, place: Record, solids: Record
-) -> None:
-    """A hand lets go when it slows down: into a container that it has reached into, or just there."""
-    hand = things[place.container]
-    slow = ramp(speed_of(hand) / stride_of(world, hand), 0.5, 0.15)
-    if place.weight < 0.05 or not place.carried or slow == 0 :
-        return
-    target, odds = NOBODY, 0.0
-    for slot in overlapping(solids, box_of(place)):
-        other = things[slot]
-        if not is_hand(other) and can_hold(other, thing) and share_inside(box_of(place), box_of(other)) > 0.7:
-            inward = math.exp(other.hollow + 5 * ramp(opening_of(other, hand), 0.08, 0.25) - 2.5)
-            if inward > odds:
-                target, odds = slot, inward
-    share = chance(slow * (0.3 if target == NOBODY else 5.0), world.dt)
-    if target != NOBODY:
-        witness = thing if thing.holder == place.container else hand
-        drop_in(world, things, target, split(world, thing, beam, place, share * odds / (1 + odds)), witness)
-    left = split(world, thing, beam, place, share / (1 + odds))
-    if target != NOBODY and hand.cover[1, 0] > 0.5 and hand.cover[1, 1] > 0.5:  # how far down it reached did not show
-        left.center[1] = max(left.center[1], ground_behind(things[target]) - left.size[1] / 2)
-        left.sigma[1] = max(left.sigma[1], 0.12 * things[target].size[1])

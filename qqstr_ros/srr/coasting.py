@@ -41,7 +41,9 @@ def open_coasting(world: Record, thing: Record, beam: np.ndarray, hidden: float,
     _launch(open_hypothesis(world, thing, beam, hidden * moves * 0.17), vx, vy, _SLOWING)
     _launch(open_hypothesis(world, thing, beam, hidden * moves * (0.05 + 0.2 * agile)), vx, vy, _BRAKING)
     if ax != 0 or ay != 0:
-        changing = open_hypothesis(world, thing, beam, hidden * moves * 0.3)
+        # Friction and gravity go on acting; a hand's push does not.
+        lasts = ax * vx + ay * vy < 0 or ay > 3 * abs(ax)
+        changing = open_hypothesis(world, thing, beam, hidden * moves * (0.9 if lasts else 0.25))
         _launch(changing, vx, vy, 0.0)
         changing.acceleration[0], changing.acceleration[1] = ax, ay
     else:
@@ -65,14 +67,15 @@ def coast(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pl
     for axis in range(2):
         before = place.velocity[axis]
         place.velocity[axis] = before * (1 - chance(place.drag, dt)) + place.acceleration[axis] * dt
-        if place.velocity[axis] * before < 0 and not (axis == 1 and before < 0):  # only gravity turns a thing round
+        thrown = axis == 1 and place.acceleration[1] > 10 * scale  # only gravity turns a thing round
+        if place.velocity[axis] * before <= 0 and not thrown:
             place.velocity[axis] = place.acceleration[axis] = 0.0
         place.center[axis] += (before + place.velocity[axis]) / 2 * dt
         place.sigma[axis] += 0.07 * abs(before) * dt + 0.03 * step
     if share_in_view(world, place) == 0:
         place.departed = True
         _stop(place)
-    elif speed_of(place) < 0.03 * scale:
+    elif speed_of(place) < 0.03 * scale and place.acceleration[1] <= 0:
         _stop(place)
     elif place.coverer != NOBODY:
         _land(things[place.coverer], place, step)

@@ -60,7 +60,7 @@ def rule_logit(world: Record, thing: Record, review: Record, container: Record, 
     """The log-odds that the thing is in this container rather than in none."""
     width = container.size[0]
     off_center = (review.center[0] - container.center[0]) / width
-    depth = -3.0 * ramp(abs(_depth_gap(thing, container)), 1.3, 2.5)
+    depth = -3.0 * min(max(abs(_depth_gap(thing, container)) - 1.3, 0.0), 4.0)
     if is_hand(container):
         inside = share_inside(around(review.center, review.size), box_of(container))
         full = world.time - container.busy < 0.3 and container.busy_with != thing.id

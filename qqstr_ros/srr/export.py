@@ -58,9 +58,9 @@ def write_hypothesis(
         edge.moving = place.carried and container.moving
         if place.carried or not (is_descending(container) or is_hand(container)):
             edge.relation = Relation.CONTAINS
-        for axis in range(2):
-            if place.carried:
-                edge.sigma[axis] = math.sqrt(place.sigma[axis] ** 2 + container.sigma[axis] ** 2)
+        for axis in range(2 * place.carried):
+            edge.sigma[axis] = math.sqrt(place.sigma[axis] ** 2 + container.sigma[axis] ** 2)
+            edge.entry[axis], edge.entry[axis + 2], edge.opening = place.entry[axis], place.entry[axis + 2], place.opening
     elif place.overlooked or place.shown > 0.25:
         parent = NOBODY if place.overlooked or place.shown > 0.9 else parent
         if world.time - thing.last_seen < _BLINK + 5 * thing.miss_rate and not thing.veiled:
@@ -75,6 +75,7 @@ def _write_place(world: Record, thing: Record, place: Record, edge: Record) -> N
     for axis in range(2):
         edge.box[axis], edge.box[axis + 2] = place.center[axis] - place.size[axis] / 2, place.size[axis]
         edge.sigma[axis], edge.velocity[axis] = place.sigma[axis], place.velocity[axis]
+        edge.entry[axis] = edge.entry[axis + 2] = edge.opening = 0.0
     z = place.depth if thing.has_depth else math.nan
     x = (place.center[0] + thing.bias[0] - world.principal[0]) / world.focal[0] * z
     y = (place.center[1] + thing.bias[1] - world.principal[1]) / world.focal[1] * z

@@ -55,6 +55,8 @@ EDGE = np.dtype(
         ("sigma", "f8", 2),  # standard deviation of the box's centre, pixels
         ("velocity", "f8", 2),  # pixels a second, less the camera's motion
         ("position", "f8", 3),  # centre in the fixed frame, metres; NaN without depth
+        ("entry", "f8", 4),  # the container's box when the object took its place in it; zeros until it is carried
+        ("opening", "f8"),  # if it was dropped in, how deep the container's top is in the picture, in its widths
     ],
     align=True,
 )

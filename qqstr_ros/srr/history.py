@@ -44,41 +44,41 @@ def _between(thing: Record, age: int, later: int, share: float, field: int) -> f
 
 
 @piece
-def fit_line(thing: Record, axis: int, newest: float, oldest: float) -> tuple[float, float, float, float]:
-    """Least squares over the samples between two ages in seconds.
-
-    Gives the velocity, the samples' mean age, the fitted position at that age, and the velocity's standard error for
-    a unit of noise, which is infinite with too few samples.
-    """
-    count = sum_t = sum_x = sum_tt = sum_tx = 0.0
-    for age in range(thing.samples):
-        t = _sample(thing, 0, TIME) - _sample(thing, age, TIME)
-        if t > oldest:
+def fit_motion(world: Record, thing: Record, axis: int) -> tuple[float, float]:
+    """The velocity when it was last seen, and the acceleration if that is clear, over the longest time that they fit."""
+    noise = max(0.8 * thing.noise * thing.size[axis], 0.3 + 0.004 * thing.size[axis])
+    velocity, acceleration = thing.velocity[axis], 0.0
+    window = max(0.15, 3.2 * world.period)
+    while window < 1.7:
+        count, slope, end_slope, curve, curve_error, misfit = _fit_parabola(thing, axis, window)
+        if count < 4 or misfit > noise * noise * (count + 3):
             break
-        if t >= newest:
-            x = _sample(thing, age, CENTER_X + axis)
-            count, sum_t, sum_x, sum_tt, sum_tx = count + 1, sum_t + t, sum_x + x, sum_tt + t * t, sum_tx + t * x
-    spread = sum_tt - sum_t * sum_t / max(count, 1.0)
-    if spread < 1e-9:
-        return 0.0, 0.0, 0.0, math.inf
-    return -(sum_tx - sum_t * sum_x / count) / spread, sum_t / count, sum_x / count, 1 / math.sqrt(spread)
+        velocity, acceleration = (end_slope, curve) if abs(curve) > 3 * noise * curve_error else (slope, 0.0)
+        window *= 1.7
+    return velocity, acceleration
 
 
 @piece
-def fit_motion(world: Record, thing: Record, axis: int) -> tuple[float, float]:
-    """The velocity when it was last seen, over the longest time in which it held; and the acceleration, if clear."""
-    noise = max(thing.noise * thing.size[axis], 0.3)
-    window = max(0.14, 1.5 * world.period)
-    velocity, age, _, error = fit_line(thing, axis, 0.0, window)
-    if error == math.inf:
-        return thing.velocity[axis], 0.0
-    while window < 0.6:
-        earlier, earlier_age, _, earlier_error = fit_line(thing, axis, 0.9 * window, 2 * window)
-        if earlier_error == math.inf:
-            break
-        if abs(velocity - earlier) > 3 * noise * math.sqrt(error * error + earlier_error * earlier_error):
-            acceleration = (velocity - earlier) / (earlier_age - age)
-            return velocity + 0.5 * acceleration * age, acceleration
-        window *= 2
-        velocity, age, _, error = fit_line(thing, axis, 0.0, window)
-    return velocity, 0.0
+def _fit_parabola(thing: Record, axis: int, window: float) -> tuple[int, float, float, float, float, float]:
+    """Least squares on the orthogonal polynomials 1, t and q = t² - skew t - spread, with t from the mean time.
+
+    Gives the number of samples, the mean and final velocities, the acceleration, its error for a unit of noise, and
+    the sum of the squared residuals.
+    """
+    count, mean_t, mean_x = 0, 0.0, 0.0
+    while count < thing.samples and _sample(thing, 0, TIME) - _sample(thing, count, TIME) <= window:
+        mean_t, mean_x = mean_t + _sample(thing, count, TIME), mean_x + _sample(thing, count, CENTER_X + axis)
+        count += 1
+    mean_t, mean_x = mean_t / count, mean_x / count
+    tt = ttt = tttt = xt = xtt = xx = 0.0
+    for age in range(count):
+        t, x = _sample(thing, age, TIME) - mean_t, _sample(thing, age, CENTER_X + axis) - mean_x
+        tt, ttt, tttt = tt + t * t, ttt + t * t * t, tttt + t * t * t * t
+        xt, xtt, xx = xt + x * t, xtt + x * t * t, xx + x * x
+    skew = ttt / max(tt, 1e-12)
+    qq, xq = tttt - skew * ttt - tt * tt / count, xtt - skew * xt
+    if qq < 1e-12:
+        return 0, 0.0, 0.0, 0.0, 0.0, 0.0
+    slope, bend = xt / tt, xq / qq
+    end_slope = slope + bend * (2 * (_sample(thing, 0, TIME) - mean_t) - skew)
+    return count, slope, end_slope, 2 * bend, 2 / math.sqrt(qq), xx - slope * xt - bend * xq

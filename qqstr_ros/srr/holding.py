@@ -4,7 +4,7 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import area, grown, ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.carrying import can_hold, is_descending
+from qqstr_ros.srr.carrying import can_hold, is_descending, opening_of
 from qqstr_ros.srr.grid import overlapping
 from qqstr_ros.srr.measures import HAND, box_of, is_hand, length, speed_of
 from qqstr_ros.srr.records import NOBODY
@@ -52,9 +52,12 @@ def judge_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -
     if thing.grip > HELD:
         holder = things[thing.holder]
         holder.busy, holder.busy_with = world.time, thing.id
+        thing.handled = world.time if is_hand(holder) else thing.handled
         if _may_be_hand(holder):
             holder.flags |= HAND
             holder.holder, holder.grip = NOBODY, 0.0
+    if thing.grip <= HELD and not thing.moving and world.time - thing.handled < 0.5:
+        _note_set_down(world, things, slot, solids)
     if thing.grip > HELD or not thing.moving:
         return
     best = 0.3
@@ -66,6 +69,17 @@ def judge_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -
                 best = support
                 if thing.holder != index:
                     thing.holder, thing.grip, thing.held_since = index, 0.1, world.time
+
+
+@piece
+def _note_set_down(world: Record, things: np.ndarray, slot: int, solids: Record) -> None:
+    """What a hand leaves within a box's outline, clear of its top, lies in that box."""
+    thing = things[slot]
+    for index in overlapping(solids, box_of(thing)):
+        other = things[index]
+        if index != slot and other.id and not is_hand(other) and can_hold(other, thing):
+            if _touch(other, thing) == 1 and opening_of(other, thing) > 0.15 and not _may_be_hand(other):
+                thing.holder, thing.grip, thing.held_since = index, 1.0, world.time
 
 
 @piece
@@ -96,5 +110,7 @@ def _agreement(holder: Record, thing: Record) -> float:
         return 0.0
     if not holder.moving and holder.hollow > 0 and is_descending(thing):
         return 0.5  # it is being lowered in
+    if holder.cut[1, 1] > 0 and thing.moving and not is_hand(holder):
+        return 0.0  # with its base cut, the holder's own motion is in doubt
     apart = length(holder.velocity[0] - thing.velocity[0], holder.velocity[1] - thing.velocity[1])
     return 2 * ramp(apart / (max(speed_of(holder), speed_of(thing)) + 1e-9), 0.9, 0.4) - 1

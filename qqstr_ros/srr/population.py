@@ -17,6 +17,7 @@ from qqstr_ros.srr.sightings import FAINT
 from qqstr_ros.srr.unseen import release
 
 GONE = 0.9  # the probability past which a thing counts as missing
+_NOT_IN_IT = 0.995  # and past which a container that could still hold it is given up
 _BELIEVED = 1.05  # evidence: one perfect sighting, two good ones, or many weak ones
 _FIRST_FRAME_SCORE = 0.5
 _NO_GHOST = 3.0  # evidence
@@ -39,7 +40,7 @@ def give_birth(world: Record, thing: Record, sighting: Record, index: int) -> No
     thing.new = thing.lost = thing.moving = thing.has_depth = thing.scenery = thing.veiled = thing.from_border = False
     thing.evidence = thing.backdrop = thing.grip = thing.doubt = thing.gone = thing.gone_time = thing.twin_odds = 0.0
     thing.born = world.time
-    thing.loaded = thing.busy = thing.returned = -math.inf
+    thing.loaded = thing.busy = thing.handled = thing.returned = -math.inf
     thing.depth, thing.scale_variance = 1.0, 0.0
     thing.sighting, thing.holder, thing.twin = index, NOBODY, NOBODY
     thing.noise, thing.miss_rate = world.noise, world.miss_rate
@@ -86,7 +87,7 @@ def judge_unseen(world: Record, thing: Record, leader: Record) -> None:
         return
     away = share_in_view(world, leader) == 0
     left = away and leader.departed
-    thing.gone_time = thing.gone_time + world.dt if left or thing.gone > GONE else 0.0
+    thing.gone_time = thing.gone_time + world.dt if left or thing.gone > (GONE if leader.container == NOBODY else _NOT_IN_IT) else 0.0
     if thing.flags & TARGET or (left and world.time - thing.loaded < 1.0):
         return
     if thing.evidence < _NO_GHOST and thing.born > 0:

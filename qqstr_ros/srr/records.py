@@ -143,6 +143,7 @@ THING = np.dtype(
         ("holder", "i4"),
         ("grip", "f8"),  # evidence that the holder holds it while it is visible
         ("held_since", "f8"),
+        ("handled", "f8"),  # when a hand last held it
         ("twin", "i4"),  # a thing that it may have been swapped with in this frame
         ("twin_odds", "f8"),
         ("loaded", "f8"),  # when something was last believed to be in it
@@ -201,6 +202,11 @@ HYPOTHESIS = np.dtype(
         ("fall_speed", "f8"),
         ("rest_width", "f8"),  # the container's, while it may be being lifted; else 0
         ("slid", "f8"),  # log-odds so far that it is being slid and not lifted
+        ("entry", "f8", 4),  # the container's x, y, w, h when `offset` was measured
+        ("opening", "f8"),  # if dropped, how deep the container's top is in the picture, in its widths
+        ("dipped", "?"),  # the hand has gone down into or behind something
+        ("lowest", "f8", 2),
+        ("lowest_odds", "f8"),
         ("rest", "f8", 2),  # where it was when the container last stood still
     ],
     align=True,

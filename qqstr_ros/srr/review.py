@@ -109,7 +109,7 @@ def apply_review(world: Record, things: np.ndarray, beam: np.ndarray, review: Re
                 if source == NOBODY or place.weight > beam[source].weight:
                     source = index
     for candidate in range(review.count):
-        slot, logit = review.candidates[candidate], min(max(logits[candidate], -9.0), 5.0)
+        slot, logit = review.candidates[candidate], min(max(logits[candidate], -15.0), 5.0)
         known = False
         for place in beam[:count]:
             if place.container == slot:

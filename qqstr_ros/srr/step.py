@@ -10,10 +10,10 @@ from qqstr_ros.srr import export, identity, population
 from qqstr_ros.srr.assignment import assign, note_twins
 from qqstr_ros.srr.association import FILTER_MEMORY, PAIRS_EACH, index_reach, list_pairs
 from qqstr_ros.srr.beam import settle_beam
-from qqstr_ros.srr.jolts import find_common_shift
 from qqstr_ros.srr.cues import FEATURES, RULE, describe, rule_logit
 from qqstr_ros.srr.grid import build, insert
 from qqstr_ros.srr.holding import HELD, judge_holder, judge_scenery
+from qqstr_ros.srr.jolts import find_common_shift
 from qqstr_ros.srr.measures import box_of, is_hand
 from qqstr_ros.srr.motion import predict
 from qqstr_ros.srr.records import CANDIDATES, NOBODY

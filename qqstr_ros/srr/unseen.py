@@ -6,10 +6,11 @@ from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.absence import find_cover, weigh_absence
 from qqstr_ros.srr.beam import open_hypothesis, settle_beam
-from qqstr_ros.srr.carrying import branch_on_release, can_hold, ride
+from qqstr_ros.srr.carrying import can_hold, ride
 from qqstr_ros.srr.coasting import coast, open_coasting
 from qqstr_ros.srr.measures import is_hand, length, scale_of, share_in_view, speed_of
 from qqstr_ros.srr.records import NOBODY
+from qqstr_ros.srr.releasing import branch_on_release
 
 
 @piece
@@ -32,7 +33,8 @@ def vanish(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solid
     hidden = (0.002 + 0.08 * closing) * (1 + 10 * ramp(shown, 0.8, 0.35)) + 0.3 * ramp(cover, 0.3, 0.0)
     hidden = min(hidden + (share_in_view(world, thing) < 0.7), 1.0)
     open_coasting(world, thing, beam, (1 - doubt) * hidden, 1 - doubt)
-    thing.gone = 0.0
+    # Where things keep coming and going, and for what may be a ghost, leaving unseen is likelier.
+    thing.gone = hidden * (2e-4 + 0.02 * min(world.birth_rate, 1.0)) + 0.1 / (1 + thing.evidence) ** 4 + 1e-6
 
 
 @piece
@@ -74,9 +76,6 @@ def weigh(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids
         before += place.weight
         weigh_absence(world, things, slot, place, solids, depth)
         after += place.weight
-    if thing.misses == 1:
-        # Where things keep coming and going, and for what may be a ghost, leaving unseen is likelier.
-        thing.gone = 2e-6 + 2e-4 * min(world.birth_rate, 2.0) ** 2 + 0.1 / (1 + thing.evidence) ** 4
     stays = (1 - thing.gone) * after / max(before, 1e-300)
     thing.gone = min(thing.gone / (thing.gone + stays), 1 - 1e-9)
 

@@ -1,0 +1,72 @@
+"""A hand that hides what it holds may let go of it at any time, and most likely where it dips behind something."""
+
+import math
+
+import numpy as np
+
+from qqstr_ros.scene.boxes import ramp, share_inside
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.beam import split
+from qqstr_ros.srr.carrying import can_hold, drop_in, opening_of
+from qqstr_ros.srr.coasting import ground_behind
+from qqstr_ros.srr.grid import overlapping
+from qqstr_ros.srr.measures import box_of, chance, is_hand, speed_of
+from qqstr_ros.srr.motion import stride_of
+from qqstr_ros.srr.records import NOBODY
+
+_LETS_GO_IN_THE_OPEN = 0.3  # times a second, while it is still
+_LETS_GO_UNDER_COVER = 4.0
+_LEAVES_EMPTY = 0.8  # share of the hands that dip and come up again
+
+
+@piece
+def branch_on_release(
+    world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, place: Record, solids: Record
+) -> None:
+    hand = things[place.container]
+    if place.weight < 0.05 or not place.carried:
+        return
+    stride = stride_of(world, hand)
+    target, odds = _likeliest_cover(things, thing, hand, place, solids)
+    slow = ramp(speed_of(hand) / stride, 0.5, 0.15)
+    share = chance(slow * (_LETS_GO_IN_THE_OPEN if target == NOBODY else _LETS_GO_UNDER_COVER), world.dt)
+    if place.dipped and hand.velocity[1] < -0.2 * stride:
+        place.dipped, share = False, _LEAVES_EMPTY
+    elif target != NOBODY and (not place.dipped or place.center[1] > place.lowest[1]):
+        place.dipped |= hand.velocity[1] > 0.3 * stride and hand.velocity[1] > abs(hand.velocity[0])
+        place.lowest[0], place.lowest[1], place.lowest_odds = place.center[0], place.center[1], odds
+    if share == 0:
+        return
+    left = split(world, thing, beam, place, share)
+    if share == _LEAVES_EMPTY:
+        left.center[0], left.center[1] = place.lowest[0], place.lowest[1]
+        target, odds = _likeliest_cover(things, thing, hand, left, solids)
+        odds = place.lowest_odds
+    if target != NOBODY:
+        _leave_at(world, things, thing, beam, left, hand, target, odds)
+
+
+@piece
+def _likeliest_cover(things: np.ndarray, thing: Record, hand: Record, place: Record, solids: Record) -> tuple[int, float]:
+    """What the hand has reached into or behind, and the odds of into."""
+    target, odds = NOBODY, 0.0
+    for slot in overlapping(solids, box_of(place)):
+        other = things[slot]
+        if not is_hand(other) and can_hold(other, thing) and share_inside(box_of(place), box_of(other)) > 0.5:
+            inward = math.exp(other.hollow + 5 * ramp(opening_of(other, hand), 0.08, 0.25) - 2.5)
+            if inward > odds:
+                target, odds = slot, inward
+    return target, odds
+
+
+@piece
+def _leave_at(
+    world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, left: Record, hand: Record, target: int, odds: float
+) -> None:
+    seen_going_in = thing.holder != NOBODY and world.time - thing.last_seen < 1.0
+    inside = split(world, thing, beam, left, odds / (1 + odds))
+    inside.origin = left.origin
+    drop_in(world, things, target, inside, thing if seen_going_in else hand)
+    if hand.misses or (hand.cover[1, 0] > 0.5 and hand.cover[1, 1] > 0.5):  # how far down it reached did not show
+        left.center[1] = max(left.center[1], ground_behind(things[target]) - left.size[1] / 2)
+        left.sigma[1] = max(left.sigma[1], 0.12 * things[target].size[1])
