@@ -1,11 +1,15 @@
 """Runs a learned part from its ONNX export, so that torch is needed only to train."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import onnxruntime
 
 from qqstr_ros.scene.errors import InputError
+
+Model: TypeAlias = Callable[[np.ndarray], np.ndarray]
 
 SHIPPED = Path(__file__).parents[1] / "weights"
 

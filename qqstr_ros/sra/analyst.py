@@ -2,49 +2,68 @@
 
 import numpy as np
 
+from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.network import Model, load_network
 from qqstr_ros.scene.parameters.reasoning import SraParameters
 from qqstr_ros.scene.tracks import PLACE, TRACK, Tracks
 from qqstr_ros.sra.memory import MEMO
+from qqstr_ros.sra.refining import ANSWER, CONDITION, gather
 from qqstr_ros.sra.sentences import events_of
 from qqstr_ros.sra.step import analyse
 from qqstr_ros.sra.story import TELLING
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 
 
+_MOST_REFINED = 512  # in one frame
+_NO_ANSWERS = np.zeros((0, ANSWER), np.float32)
+
+
 class RelationAnalyst:
     """Turns each frame's relation graphs into tracks and events."""
 
     def __init__(self, parameters: SraParameters, image_size: tuple[int, int]) -> None:
-        self._default_size = image_size
+        self._default_camera = Camera.typical(*image_size)
+        self.refiner: Model | None = load_network("trajectories", parameters.weights) if parameters.refiner else None
+        self._features = np.zeros((_MOST_REFINED, CONDITION), np.float32)
         self.reset()
 
     def reset(self) -> None:
         """Forget everything."""
-        self._width, self._height = map(float, self._default_size)
+        self._use(self._default_camera)
         self._memos = np.empty(0, MEMO)
         self._number = 0
+
+    def _use(self, camera: Camera) -> None:
+        self._camera, self._size = camera, (float(camera.width), float(camera.height))
+        self._lens = float(camera.fx), camera.cx + 0.5, camera.cy + 0.5
 
     def update(self, graphs: RelationGraphs) -> Tracks:
         if graphs.number <= self._number:
             self.reset()
-        self._number = graphs.number
-        if graphs.evidence.camera:
-            self._width, self._height = map(float, graphs.evidence.camera.size)
-        count = len(graphs.nodes)
-        rows, places = np.empty(count, TRACK), np.empty(len(graphs.edges), PLACE)
-        before, self._memos, tellings = self._memos, np.empty(count, MEMO), np.empty(count, TELLING)
-        stamp = float(graphs.stamp)
-        place_count, event_count = analyse(
-            graphs.nodes, graphs.edges, before, self._memos, stamp, self._width, self._height, rows, places, tellings
-        )
+        self._number, camera = graphs.number, graphs.evidence.camera
+        if camera is not self._camera and camera is not None:
+            self._use(camera)
+        nodes, edges, stamp, count = graphs.nodes, graphs.edges, float(graphs.stamp), len(graphs.nodes)
+        before, self._memos = self._memos, np.empty(count, MEMO)
+        asked = gather(nodes, edges, before, self._memos, stamp, self._lens, self._features)
+        answers = self.refiner(self._features[:asked]) if asked and self.refiner else _NO_ANSWERS
+
+        rows, places, tellings = np.empty(count, TRACK), np.empty(len(edges), PLACE), np.empty(count, TELLING)
+        place_count, event_count = analyse(nodes, edges, self._memos, answers, stamp, *self._size, rows, places, tellings)
         tracks = Tracks(graphs.number, stamp, rows, places[:place_count], graphs.vocabulary, [], graphs.evidence)
         if event_count:
             for telling in tellings[:event_count].tolist():
                 tracks.events.extend(events_of(telling, tracks, graphs.start))
         return tracks
 
+    def refined(self) -> list[int]:
+        """For each row that the refiner was last given, the object's id."""
+        return self._memos["id"][self._memos["asked"] >= 0].tolist()
+
     def warm_up(self) -> None:
         """Compile or load every kernel now, rather than in the first frames. Forgets everything."""
+        if self.refiner:
+            self.refiner(self._features[:1])
         self.update(RelationGraphs(1, 0.0, 0.0, np.empty(0, NODE), np.empty(0, EDGE), [], Detections(np.empty((0, 4)))))
         self.reset()

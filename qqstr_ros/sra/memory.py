@@ -1,8 +1,10 @@
-"""What the analyst carries from frame to frame. None of it is belief: a restarted analyst carries on from the graphs."""
+"""What the analyst carries from frame to frame. None of it is belief, so a restart loses none."""
 
 import numpy as np
 
 from qqstr_ros.scene.compiled import Record, piece
+
+TRAIL = 5  # frames of trajectory that the refiner reads and predicts
 
 MEMO = np.dtype(
     [
@@ -16,6 +18,15 @@ MEMO = np.dtype(
         ("pending_time", "f8"),
         ("watched", "f8"),  # when its place was last in the picture
         ("box", "f8", 4),  # in the last frame
+        ("edge", "i4"),  # its leading one
+        # For the refiner.
+        ("branch", "i4"),  # of the edge that is being refined, or 0
+        ("asked", "i4"),  # its row in this frame's features, or -1
+        ("still", "i4"),  # frames
+        ("refined", "?"),
+        ("trail", "f8", (TRAIL, 8)),  # its box and its container's by the rule, the newest first
+        ("correction", "f8", 6),  # x, y, log w, log h and sigmas, in its sizes
+        ("total", "f8", 6),  # with its containers' corrections; pixels and variances
     ],
     align=True,
 )
@@ -37,7 +48,7 @@ def carry_over(nodes: np.ndarray, before: np.ndarray, memos: np.ndarray, time: f
 
 @piece
 def _blank(memo: Record, object_id: int, time: float) -> None:
-    memo.id, memo.known, memo.watched = object_id, False, time
+    memo.id, memo.known, memo.watched, memo.branch = object_id, False, time, 0
 
 
 @piece

@@ -4,7 +4,7 @@ import numpy as np
 
 from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.sra.doubt import inherit_doubt, own_confidence, write_region
-from qqstr_ros.sra.memory import carry_over
+from qqstr_ros.sra.refining import apply
 from qqstr_ros.sra.selection import choose, write_places, write_row
 from qqstr_ros.sra.story import tell
 
@@ -13,8 +13,8 @@ from qqstr_ros.sra.story import tell
 def analyse(
     nodes: np.ndarray,
     edges: np.ndarray,
-    before: np.ndarray,
     memos: np.ndarray,
+    answers: np.ndarray,
     time: float,
     width: float,
     height: float,
@@ -23,14 +23,14 @@ def analyse(
     tellings: np.ndarray,
 ) -> tuple[int, int]:
     """Fill in the tracks, places and events, and give the numbers of the last two."""
-    carry_over(nodes, before, memos, time)
+    edges = edges.copy()
+    apply(nodes, edges, memos, answers)
     chosen, own = np.empty(len(nodes), np.int64), np.empty(len(nodes))
-    first = place_count = event_count = 0
+    place_count = event_count = 0
     for index in range(len(nodes)):
         node, memo = nodes[index], memos[index]
-        beam = edges[first : first + node.edges]
-        chosen[index] = first + choose(beam)
-        first += node.edges
+        beam = edges[memo.edge : memo.edge + node.edges]
+        chosen[index] = memo.edge + choose(beam)
         edge = edges[chosen[index]]
         if edge.in_view:
             memo.watched = time

@@ -13,14 +13,13 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.carrying import is_descending, opening_of
 from qqstr_ros.srr.history import box_at
 from qqstr_ros.srr.measures import base_of, box_of, is_hand, length, scale_of
+from qqstr_ros.srr.records import NOBODY
 
 STEPS = 20  # of each trajectory
 _STEP = 0.05  # seconds
 RULE, PRESENT = 0, 1
-_SUMMARY = 22
+_SUMMARY = 27
 FEATURES = _SUMMARY + 4 * STEPS
-# The features that change sign in a mirror.
-SIDEWAYS = (2, *range(_SUMMARY, FEATURES, 2))
 
 _LOOK_BACK = 0.45  # seconds
 
@@ -105,6 +104,11 @@ def describe(world: Record, thing: Record, review: Record, container: Record, he
         _squash(world.time - thing.last_seen),
         thing.grip,
         1.0 * held,
+        1.0 * (container.holder != NOBODY and container.grip > 0.5),
+        1.0 * (world.time - container.busy < 0.3),
+        1.0 * (container.misses > 0),
+        1.0 * container.from_border,
+        min(50 * container.noise, 3.0),
     )
     for index in range(_SUMMARY):
         row[index] = summary[index]

@@ -9,7 +9,7 @@ from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.limits import MAX_BOXES_A_FRAME
-from qqstr_ros.scene.network import load_network
+from qqstr_ros.scene.network import Model, load_network
 from qqstr_ros.scene.parameters.reasoning import SrrParameters
 from qqstr_ros.srr import step
 from qqstr_ros.srr.association import PAIRS_EACH
@@ -37,7 +37,8 @@ class RelationReasoner:
             raise InputError(f"image_size must be a positive (width, height), not {image_size}")
         self._parameters = parameters
         self._default_camera = Camera.typical(*image_size)
-        self.predictor = load_network("relations", parameters.weights) if parameters.relation_predictor else None
+        learned = parameters.relation_predictor
+        self.predictor: Model | None = load_network("relations", parameters.weights) if learned else None
         self._sightings = np.zeros(MAX_BOXES_A_FRAME, SIGHTING)
         self._extras = np.zeros(MAX_BOXES_A_FRAME, EXTRA)
         self._pairs = np.zeros(MAX_BOXES_A_FRAME * PAIRS_EACH, PAIR)

@@ -12,9 +12,10 @@ class SrrParameters(Group):
     capacity: int = Field(
         default=2000, ge=8, le=20000, description="Objects remembered at once. Past it, the least useful go first."
     )
-    relation_predictor: bool = Field(default=False, description="Let the learned predictor weigh containers.")
+    relation_predictor: bool = Field(default=True, description="Let the learned predictor weigh containers.")
     weights: str = Field(default="", description="Folder of trained weights; empty for the shipped ones.")
 
 
 class SraParameters(Group):
+    refiner: bool = Field(default=True, description="Let the diffusion refiner correct contained objects' boxes.")
     weights: str = Field(default="", description="Folder of trained weights; empty for the shipped ones.")

@@ -1,0 +1,126 @@
+"""Examples for the relation predictor: its features, and how well each answer fits what really happened."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from qqstr_ros.scene.parameters import Parameters
+from qqstr_ros.scene.tracks import Tracks
+from qqstr_ros.srr.cues import RULE
+from qqstr_ros.srr.records import CANDIDATES
+from qqstr_ros.tracker import Tracker
+from qqstr_ros.training.clips import Clip, Truth
+
+_ARRIVING = 0.5  # seconds in which a container that is still on its way counts
+_LIFTING = 1.2  # seconds before a return in which the container may already have let go
+
+
+class Example(NamedTuple):
+    features: np.ndarray  # (CANDIDATES, FEATURES)
+    likelihoods: np.ndarray  # for "in none", then each candidate
+
+
+class Review(NamedTuple):
+    frame: int  # index
+    hidden: int  # track id
+    candidates: list[int]
+    features: np.ndarray
+
+
+def from_labels(clip: Clip) -> Iterator[Example]:
+    assert clip.truth is not None
+    run, reviews = watch(clip)
+    truth = Truth(clip.truth, run)
+    times = np.array([time for _, time in clip.frames])
+    for review in reviews:
+        if truth.ids[review.frame, review.hidden]:
+            until = np.searchsorted(times, times[review.frame] + _ARRIVING, "right")
+            yield Example(review.features, true_relation(truth, review, int(until)))
+
+
+def true_relation(truth: Truth, review: Review, until: int) -> np.ndarray:
+    """One-hot: the last of the candidates to hold the object before the frame `until`, or none."""
+    ids = truth.ids[review.frame]
+    holders = truth.holders[review.frame : until, ids[review.hidden]]
+    candidates = ids[review.candidates].tolist()
+    held = [holder for holder in holders.tolist() if holder and holder in candidates]
+    return np.eye(CANDIDATES + 1)[candidates.index(held[-1]) + 1 if held else 0]
+
+
+def from_returns(clip: Clip) -> Iterator[Example]:
+    """With no labels: each answer is scored by how near it would have put the object to where it came back."""
+    run, reviews = watch(clip)
+    paths = _Paths(run)
+    for review in reviews:
+        back = paths.next_sighting(review.hidden, review.frame)
+        if back is None:
+            continue
+        start, end = paths.box(review.hidden, review.frame), paths.box(review.hidden, back)
+        recent = slice(max(int(np.searchsorted(paths.times, paths.times[back] - _LIFTING)), review.frame), back + 1)
+        misses = [_miss_if_free(paths, review, back)]
+        for candidate in review.candidates:
+            moves = _bases(paths.box(candidate, recent)) - _bases(paths.box(candidate, review.frame))
+            distances = np.linalg.norm(_bases(start) + moves - _bases(end), axis=1)
+            misses.append(np.nanmin(distances, initial=np.inf))
+        fits = 1 / (1 + (np.array(misses) / (1.5 * end[2:].mean())) ** 4)
+        if fits.max() > 0.3 and fits.min() < 0.3 * fits.max():  # else the return tells nothing
+            yield Example(review.features, np.pad(fits / fits.max(), (0, CANDIDATES + 1 - len(fits))))
+
+
+def _miss_if_free(paths: "_Paths", review: Review, back: int) -> float:
+    """How far the return is from the line along which the object would have coasted or stopped."""
+    seen = paths.last_sighting(review.hidden, review.frame)
+    way = paths.velocity(review.hidden, seen) * (paths.times[back] - paths.times[seen])
+    went = _bases(paths.box(review.hidden, back)) - _bases(paths.box(review.hidden, seen))
+    return float(np.linalg.norm(went - way * np.clip(went @ way / (way @ way + 1e-9), 0, 1)))
+
+
+def _bases(boxes: np.ndarray) -> np.ndarray:
+    return boxes[..., :2] + boxes[..., 2:] * (0.5, 1.0)
+
+
+class _Paths:
+    """A run's rows by track and frame index."""
+
+    def __init__(self, run: list[Tracks]) -> None:
+        self.times = np.array([tracks.stamp for tracks in run])
+        self._rows = np.concatenate([tracks.rows[["id", "detection", "box", "velocity"]] for tracks in run])
+        self._frames = np.repeat(np.arange(len(run)), [len(tracks) for tracks in run])
+
+    def _field(self, name: str, track: int) -> np.ndarray:
+        own = self._rows["id"] == track
+        values = np.full((len(self.times), *self._rows.dtype[name].shape), np.nan)
+        values[self._frames[own]] = self._rows[name][own]
+        return values
+
+    def box(self, track: int, frames: int | slice) -> np.ndarray:
+        return self._field("box", track)[frames]
+
+    def velocity(self, track: int, frame: int) -> np.ndarray:
+        return self._field("velocity", track)[frame]
+
+    def last_sighting(self, track: int, frame: int) -> int:
+        return int(np.flatnonzero(self._field("detection", track)[:frame] >= 0)[-1])
+
+    def next_sighting(self, track: int, frame: int) -> int | None:
+        later = np.flatnonzero(self._field("detection", track)[frame:] >= 0)
+        return frame + int(later[0]) if len(later) else None
+
+
+def watch(clip: Clip) -> tuple[list[Tracks], list[Review]]:
+    """Track a clip by the rule alone, and note every question that the predictor would have been asked."""
+    tracker = Tracker(clip.size, Parameters.model_validate({"sra": {"refiner": False}, "srr": {"relation_predictor": False}}))
+    run: list[Tracks] = []
+    reviews: list[Review] = []
+
+    def note(features: np.ndarray) -> np.ndarray:
+        asked = zip(tracker.reasoner.reviewed(), features.copy(), strict=True)
+        reviews.extend(Review(len(run), hidden, candidates, rows) for (hidden, candidates), rows in asked)
+        return features[..., RULE].copy()
+
+    tracker.reasoner.predictor = note
+    tracker.reset()
+    for seen, time in clip.frames:
+        run.append(tracker.update(seen, time))
+    return run, reviews
