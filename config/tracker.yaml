@@ -71,12 +71,14 @@
     # Objects remembered at once. Past it, the least useful go first.
     capacity: 2000
     # Let the learned predictor weigh containers.
-    relation_predictor: false
+    relation_predictor: true
     # Folder of trained weights; empty for the shipped ones.
     weights: ""
 
 /**/sra:
   ros__parameters:
+    # Let the diffusion refiner correct contained objects' boxes.
+    refiner: true
     # Folder of trained weights; empty for the shipped ones.
     weights: ""
 

@@ -40,6 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
     source = f"{len(arguments.inputs)} recordings" if arguments.inputs else "the simulator, which takes some minutes"
     say(f"Training {arguments.part} from {source}")
     options = {"self_supervised": True} if arguments.self_supervised else {}
-    import_module(f"qqstr_ros.training.{arguments.part}").train(arguments.inputs, arguments.output, arguments.seed, **options)
+    import_module(f"qqstr_ros.training.{arguments.part}").train(
+        arguments.inputs, arguments.output, arguments.seed, **options
+    )
     say(f"Wrote {arguments.output / arguments.part}.onnx; use it with --weights {arguments.output}")
     return 0

@@ -50,7 +50,9 @@ class RelationAnalyst:
         answers = self.refiner(self._features[:asked]) if asked and self.refiner else _NO_ANSWERS
 
         rows, places, tellings = np.empty(count, TRACK), np.empty(len(edges), PLACE), np.empty(count, TELLING)
-        place_count, event_count = analyse(nodes, edges, self._memos, answers, stamp, *self._size, rows, places, tellings)
+        place_count, event_count = analyse(
+            nodes, edges, self._memos, answers, stamp, *self._size, rows, places, tellings
+        )
         tracks = Tracks(graphs.number, stamp, rows, places[:place_count], graphs.vocabulary, [], graphs.evidence)
         if event_count:
             for telling in tellings[:event_count].tolist():

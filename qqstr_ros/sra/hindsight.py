@@ -15,7 +15,9 @@ def rewrite(run: Sequence[Tracks]) -> list[Tracks]:
     """The same frames, with each unseen spell told as it turned out. Events stay as they were raised."""
     starts = [index for index, tracks in enumerate(run) if not index or tracks.number <= run[index - 1].number]
     # A recording that loops gives its ids out again.
-    return [tracks for a, b in zip(starts, [*starts[1:], len(run)], strict=False) for tracks in _Pass(run[a:b]).rewritten()]
+    return [
+        tracks for a, b in zip(starts, [*starts[1:], len(run)], strict=False) for tracks in _Pass(run[a:b]).rewritten()
+    ]
 
 
 class _Pass:
@@ -101,7 +103,9 @@ class _Pass:
         first, size = after[0], rows["box"][after[0], 2:].mean()
         stands = np.linalg.norm(rows["velocity"][after[-1]]) < 0.3 * size
         back = after[-1] if stands else first
-        goal = _centers(rows["box"][back]) - (not stands) * rows["velocity"][first] * (self._times[first] - self._times[spell[-1]])
+        goal = _centers(rows["box"][back]) - (not stands) * rows["velocity"][first] * (
+            self._times[first] - self._times[spell[-1]]
+        )
         path = _centers(rows["box"][spell])
         way = np.r_[0.0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()]
         error = goal - path[-1]

@@ -57,7 +57,9 @@ def weigh_absence(
     # A detector that seldom misses sees even a sliver, if the place is known well enough to say that one shows.
     vague = min(max(place.sigma[0] / place.size[0], place.sigma[1] / place.size[1]), 0.3)
     blind = min(4 * thing.miss_rate, 0.15)
-    exposure = ramp(place.shown - vague, 0.03 + blind, 0.3 + 3 * blind) * (0.2 if thing.veiled and not place.overlooked else 1.0)
+    exposure = ramp(place.shown - vague, 0.03 + blind, 0.3 + 3 * blind) * (
+        0.2 if thing.veiled and not place.overlooked else 1.0
+    )
     if depth.size and thing.has_depth and view > 0 and (place.container == NOBODY or exposure > 0):
         exposure = _exposure_in_depth(world, place, depth, exposure)
     if exposure > 0:

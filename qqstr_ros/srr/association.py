@@ -145,7 +145,9 @@ def _keep_pair(sighting: Record, pairs: np.ndarray, slot: int, hypothesis: int, 
 
 
 @piece
-def _box_density(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, sighting: Record) -> tuple[float, int]:
+def _box_density(
+    world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, sighting: Record
+) -> tuple[float, int]:
     """The density of the sighting's box if it shows the thing, and the hypothesis that explains it best."""
     total, best, chosen = 0.0, 0.0, NOBODY
     if _filters_hold(world, thing):

@@ -75,5 +75,3 @@ def _warp_thing(thing: Record, change: np.ndarray, zoom: float) -> None:
             state[XV] *= growth * growth
             state[VV] *= growth * growth
             state[XX] = state[XX] * growth * growth + min(_POSE_ERROR * abs(distance), thing.size[axis]) ** 2
-
-

@@ -83,7 +83,10 @@ def drop_in(world: Record, things: np.ndarray, slot: int, place: Record, witness
 @piece
 def _fall_to(world: Record, place: Record, base: float) -> None:
     """Move a place along the plumb line, which leads away from a camera that looks down, until its base is there."""
-    x, y = (place.center[0] - world.principal[0]) / world.focal[0], (base_of(place) - world.principal[1]) / world.focal[1]
+    x, y = (
+        (place.center[0] - world.principal[0]) / world.focal[0],
+        (base_of(place) - world.principal[1]) / world.focal[1],
+    )
     goal = (base - world.principal[1]) / world.focal[1]
     way = min(max((goal - y) / max(world.down[1] - goal * world.down[2], 0.3), 0.0), 0.5)
     farther = 1 + way * world.down[2]
@@ -116,7 +119,10 @@ def anchor(container: Record, place: Record, share: float) -> None:
         place.offset[axis] = offset if share == 1 else place.offset[axis] + share * (offset - place.offset[axis])
         size = place.relative_size[axis]
         place.relative_size[axis] = relative if share == 1 else size + share * (relative - size)
-        place.entry[axis], place.entry[axis + 2] = container.center[axis] - container.size[axis] / 2, container.size[axis]
+        place.entry[axis], place.entry[axis + 2] = (
+            container.center[axis] - container.size[axis] / 2,
+            container.size[axis],
+        )
     place.depth_offset = place.depth - container.depth
 
 
@@ -222,5 +228,3 @@ def _branch_to_twin(world: Record, things: np.ndarray, thing: Record, beam: np.n
     other.center[1] += base_of(twin) - base_of(container)
     put_in(things, container.twin, other)
     other.carried, other.dropped, other.armed, other.since = True, place.dropped, False, place.since
-
-

@@ -77,7 +77,9 @@ def _take_axis(world: Record, thing: Record, sighting: Record, axis: int, sliver
     noise = edge_noise(thing, size)
     # Turning changes its shape, but under cover a slow cut would pass for that.
     drift = world.dt * (1e-4 + _SHAPE_DRIFT * speed_of(thing) / stride_of(world, thing))
-    thing.size_variance[axis] += size * size * drift * (0.1 if covered > 0.3 else 30.0 if is_supple(world, thing) else 1.0)
+    thing.size_variance[axis] += (
+        size * size * drift * (0.1 if covered > 0.3 else 30.0 if is_supple(world, thing) else 1.0)
+    )
     variance = thing.size_variance[axis] + 2 * noise
     odds = size_odds(size, seen, variance, low_cover, high_cover, emerging_of(world, thing, axis))
     reading, center, spread = _read(thing, sighting, axis, odds, variance, noise)
@@ -99,7 +101,9 @@ def _take_axis(world: Record, thing: Record, sighting: Record, axis: int, sliver
 
 
 @piece
-def _read(thing: Record, sighting: Record, axis: int, odds: Four, variance: float, noise: float) -> tuple[int, float, float]:
+def _read(
+    thing: Record, sighting: Record, axis: int, odds: Four, variance: float, noise: float
+) -> tuple[int, float, float]:
     """The likeliest reading of an axis, with the centre that it implies and that centre's variance."""
     size, middle, excess = thing.mean_size[axis], sighting.center[axis], sighting.size[axis] - thing.mean_size[axis]
     loose = noise + thing.size_variance[axis] / 4

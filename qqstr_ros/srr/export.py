@@ -60,7 +60,11 @@ def write_hypothesis(
             edge.relation = Relation.CONTAINS
         for axis in range(2 * place.carried):
             edge.sigma[axis] = math.sqrt(place.sigma[axis] ** 2 + container.sigma[axis] ** 2)
-            edge.entry[axis], edge.entry[axis + 2], edge.opening = place.entry[axis], place.entry[axis + 2], place.opening
+            edge.entry[axis], edge.entry[axis + 2], edge.opening = (
+                place.entry[axis],
+                place.entry[axis + 2],
+                place.opening,
+            )
     elif place.overlooked or place.shown > 0.25:
         parent = NOBODY if place.overlooked or place.shown > 0.9 else parent
         if world.time - thing.last_seen < _BLINK + 5 * thing.miss_rate and not thing.veiled:

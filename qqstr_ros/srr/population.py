@@ -87,7 +87,9 @@ def judge_unseen(world: Record, thing: Record, leader: Record) -> None:
         return
     away = share_in_view(world, leader) == 0
     left = away and leader.departed
-    thing.gone_time = thing.gone_time + world.dt if left or thing.gone > (GONE if leader.container == NOBODY else _NOT_IN_IT) else 0.0
+    thing.gone_time = (
+        thing.gone_time + world.dt if left or thing.gone > (GONE if leader.container == NOBODY else _NOT_IN_IT) else 0.0
+    )
     if thing.flags & TARGET or (left and world.time - thing.loaded < 1.0):
         return
     if thing.evidence < _NO_GHOST and thing.born > 0:

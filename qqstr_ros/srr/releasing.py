@@ -47,7 +47,9 @@ def branch_on_release(
 
 
 @piece
-def _likeliest_cover(things: np.ndarray, thing: Record, hand: Record, place: Record, solids: Record) -> tuple[int, float]:
+def _likeliest_cover(
+    things: np.ndarray, thing: Record, hand: Record, place: Record, solids: Record
+) -> tuple[int, float]:
     """What the hand has reached into or behind, and the odds of into."""
     target, odds = NOBODY, 0.0
     for slot in overlapping(solids, box_of(place)):
@@ -61,7 +63,14 @@ def _likeliest_cover(things: np.ndarray, thing: Record, hand: Record, place: Rec
 
 @piece
 def _leave_at(
-    world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, left: Record, hand: Record, target: int, odds: float
+    world: Record,
+    things: np.ndarray,
+    thing: Record,
+    beam: np.ndarray,
+    left: Record,
+    hand: Record,
+    target: int,
+    odds: float,
 ) -> None:
     seen_going_in = thing.holder != NOBODY and world.time - thing.last_seen < 1.0
     inside = split(world, thing, beam, left, odds / (1 + odds))

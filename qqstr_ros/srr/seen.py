@@ -16,7 +16,9 @@ from qqstr_ros.srr.records import NOBODY
 
 
 @piece
-def see_again(world: Record, thing: Record, beam: np.ndarray, sightings: np.ndarray, grid: Record, hypothesis: int) -> None:
+def see_again(
+    world: Record, thing: Record, beam: np.ndarray, sightings: np.ndarray, grid: Record, hypothesis: int
+) -> None:
     """Take a thing's box, from where the best hypothesis had it if it was unseen."""
     sighting = sightings[thing.sighting]
     if thing.misses:

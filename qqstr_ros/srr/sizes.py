@@ -41,7 +41,10 @@ def judge_detector(world: Record, things: np.ndarray, slot: int, solids: Record)
         return
     box = box_of(thing)
     for axis in range(2):
-        past = abs(thing.visible_center[axis] - world.picture[axis] / 2) + (thing.visible_size[axis] - world.picture[axis]) / 2
+        past = (
+            abs(thing.visible_center[axis] - world.picture[axis] / 2)
+            + (thing.visible_size[axis] - world.picture[axis]) / 2
+        )
         if past > (0.05 + 4 * thing.noise) * thing.visible_size[axis] + 2:
             world.cutting *= 0.9  # it boxes past the border
     for index in overlapping(solids, box):
@@ -82,7 +85,11 @@ def follow_scale(world: Record, thing: Record, sighting: Record) -> None:
     else:
         change, noise = max(wide, tall), noise + (4e-4 if max(wide, tall) > 0 else 0.0)
     spread = thing.scale_variance + noise
-    alike = abs(wide - tall) < 0.25 * abs(change) and _most(thing.cover) < 0.3 and max(thing.odd_time[0], thing.odd_time[1]) > 0
+    alike = (
+        abs(wide - tall) < 0.25 * abs(change)
+        and _most(thing.cover) < 0.3
+        and max(thing.odd_time[0], thing.odd_time[1]) > 0
+    )
     if alike:
         thing.scale_variance, spread = change * change, change * change + noise
     if change * change < 9 * spread:

@@ -110,7 +110,9 @@ class _Paths:
 
 def watch(clip: Clip) -> tuple[list[Tracks], list[Review]]:
     """Track a clip by the rule alone, and note every question that the predictor would have been asked."""
-    tracker = Tracker(clip.size, Parameters.model_validate({"sra": {"refiner": False}, "srr": {"relation_predictor": False}}))
+    tracker = Tracker(
+        clip.size, Parameters.model_validate({"sra": {"refiner": False}, "srr": {"relation_predictor": False}})
+    )
     run: list[Tracks] = []
     reviews: list[Review] = []
 

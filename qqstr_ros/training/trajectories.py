@@ -46,7 +46,9 @@ class Refiner(nn.Module):
     def loss(self, condition: torch.Tensor, clean: torch.Tensor) -> torch.Tensor:
         # Half of the examples are at the level that sampling uses.
         level = (2 * torch.rand_like(clean[:, :1])).clamp(max=1)
-        noisy = torch.cos(level * torch.pi / 2) * clean + torch.sin(level * torch.pi / 2) * _SPREAD * torch.randn_like(clean)
+        noisy = torch.cos(level * torch.pi / 2) * clean + torch.sin(level * torch.pi / 2) * _SPREAD * torch.randn_like(
+            clean
+        )
         answer = self.denoise(condition + 0.03 * torch.randn_like(condition), noisy, level)
         errors, log_spread = (answer[:, :TRAJECTORY] - clean).abs(), answer[:, TRAJECTORY:]
         laplace = log_spread + (errors[:, :2].detach() + 0.005) / log_spread.exp()
@@ -62,7 +64,9 @@ class _Question:
 
 def train(inputs: Sequence[Path], folder: Path, seed: int, scenes: int = 1200, steps: int = 20000) -> None:
     if inputs:
-        raise InputError("trajectories are learned from the simulator alone: recordings do not show a hidden object's path")
+        raise InputError(
+            "trajectories are learned from the simulator alone: recordings do not show a hidden object's path"
+        )
     torch.manual_seed(seed)
     conditions, corrections = zip(*from_simulator(examples, seed, scenes), strict=True)
     refiner = Refiner()
