@@ -91,6 +91,9 @@ BASELINES: dict[str, Method] = {
 ABLATIONS: dict[str, Method] = {
     "K = 1": partial(ours, srr={"beam": 1}),
     "K = 64": partial(ours, srr={"beam": 64}),
+    "No relation predictor": partial(ours, srr={"relation_predictor": False}),
+    "Self-supervised predictor": partial(ours, srr={"weights": str(Path(__file__).with_name("self_supervised"))}),
+    "No refiner": partial(ours, sra={"refiner": False}),
     "True relations": with_truth,
     "Hindsight (not online)": with_hindsight,
 }
