@@ -18,14 +18,14 @@
     # The tf frame that objects live in, such as odom. If empty, a bag's own is found.
     fixed_frame: ""
     # tf frames that count as hands.
-    # gripper_frames: ["..."]
+    # gripper_frames: [...]
     # Colour pictures. If empty: found in a bag, and realsense-ros's name when live.
     color_topic: ""
     # Depth aligned to colour; found like color_topic; none for no depth.
     depth_topic: ""
     # The colour camera's CameraInfo; found like color_topic if empty.
     info_topic: ""
-    # vision_msgs/Detection2DArray in a bag, for the external detector; found if empty.
+    # The external detector's vision_msgs/Detection2DArray. In a bag it is found if empty.
     detections_topic: ""
     # The camera's tf frame, where the input names none.
     optical_frame: "camera_color_optical_frame"
@@ -39,13 +39,13 @@
     # The detector. auto takes the best that the input and the install allow.
     detector: "auto"
     # Objects to follow from the first frame, as x, y, w, h in pixels, one after the other.
-    # targets: ["..."]
+    # targets: [...]
     # Names for a detector's numeric labels: the first is for 0, the next for 1.
-    # classes: ["..."]
+    # classes: [...]
     # Classes that are made to hold things.
-    # containers: ["..."]
+    # containers: [...]
     # Classes to leave out.
-    # ignore: ["..."]
+    # ignore: [...]
     # The neural detector: a Hugging Face name, or a folder.
     model: "facebook/detr-resnet-50"
     # Where the neural detector runs: auto, cpu, cuda or cuda:N.

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ament_index_python.packages import get_package_share_path
+from ament_index_python.packages import get_package_share_path, get_packages_with_prefixes
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.conditions import IfCondition, evaluate_condition_expression
 from launch.substitutions import LaunchConfiguration, TextSubstitution
@@ -33,13 +33,14 @@ SWITCHES = ("loop", "compress", "use_sim_time")
 
 def generate_launch_description() -> LaunchDescription:
     has_screen = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    can_show = has_screen and "rviz2" in get_packages_with_prefixes()
     return LaunchDescription(
         [
             *(DeclareLaunchArgument(name, default_value="", description=text) for name, text in SETTINGS.items()),
             DeclareLaunchArgument("params_file", default_value=str(CONFIG / "tracker.yaml"), description="Settings"),
             DeclareLaunchArgument("namespace", default_value=NAMESPACE, description="One for each camera"),
             DeclareLaunchArgument("use_sim_time", default_value="false", description="Follow /clock"),
-            DeclareLaunchArgument("rviz", default_value=str(has_screen).lower(), description="Show rviz"),
+            DeclareLaunchArgument("rviz", default_value=str(can_show).lower(), description="Show rviz"),
             DeclareLaunchArgument("nodes", default_value=",".join(EXECUTABLES), description="Those to start here"),
             OpaqueFunction(function=_nodes),
         ]

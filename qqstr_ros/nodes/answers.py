@@ -52,10 +52,10 @@ class _Known:
         self.tracks = {track.id: track for track in message.tracks if track.state != Track.LOST}
 
     def find(self, query: str) -> list[Any]:
-        """The surest first. An id wins over a label that is a number, as a detector's classes can be."""
-        words = _plain(query)
-        found = [track for track in self.tracks.values() if words in ("", str(track.id), _plain(name_of(track)))]
-        found = found or [track for track in self.tracks.values() if words == _plain(track.label or "object")]
+        """Those whose name has every word ("ball" finds "sports ball 1"), the surest first. An id wins over a label."""
+        words = set(query.casefold().split())
+        found = [track for track in self.tracks.values() if words == {str(track.id)}]
+        found = found or [track for track in self.tracks.values() if words <= set(name_of(track).casefold().split())]
         return sorted(found, key=lambda track: -track.confidence)
 
     def no_match(self, query: str) -> str:
@@ -98,7 +98,3 @@ class _Known:
         if track.state != Track.VISIBLE:
             parts.append(f"since {track.since:.1f} s")
         return f"{name_of(track)} is {', '.join(parts)} ({track.confidence:.2f})"
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())

@@ -116,7 +116,7 @@ class CameraNode(StageNode[CameraParameters]):
                 self.health.dropped |= self._source.dropped
                 if self.active:
                     self._take(frame)
-            self.health.inputs.pop(self._source.name)
+            self.health.inputs.pop(self._source.name, None)
             if self.active:
                 self.get_logger().info(f"{self._source.name} has ended")
         except InputError as error:

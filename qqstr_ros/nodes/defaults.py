@@ -21,7 +21,7 @@ def defaults_file() -> str:
         for name, value in values.items():
             lines += textwrap.wrap(fields[name].description, 120, initial_indent="    # ", subsequent_indent="    # ")
             # ROS refuses an empty list in a parameters file.
-            lines.append(f'    # {name}: ["..."]' if value == [] else f"    {name}: {json.dumps(value)}")
+            lines.append(f"    # {name}: [...]" if value == [] else f"    {name}: {json.dumps(value)}")
         lines.append("")
     return "\n".join(lines)
 

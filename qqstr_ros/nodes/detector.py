@@ -24,12 +24,15 @@ class DetectorNode(StageNode[DetectorParameters]):
         self.persist(self._perception.snapshot, self._perception.restore)
         self.previous: Tracks | None = None  # they say where to search; a live frame does not wait for them
         self._latest: Any = None
+        self._is_external = parameters.detector == "external"
         self._detections = self.advertise(DETECTIONS)
         self.listen(FRAMES, self._on_frame)
         self.listen(newest(TRACKS), self._on_tracks, required=False)
         self.serve(SetTarget, "set_target", self._set_target)
 
     def _on_frame(self, frame: Any) -> None:
+        if self._is_external and self._latest is None and not frame.detections:
+            self.get_logger().warning("the external detector gets no boxes: name their topic in detections_topic")
         self._latest = frame
         found = self._perception.update(unpack_frame(frame), self.previous)
         self.pass_on(self._detections, msg.Detections(evidence=pack_evidence(found)), frame)

@@ -26,6 +26,13 @@ def test_where_is_returns_every_match_the_surest_first(query, ids):
     assert [match.track.id for match in answer_where_is(TRACKS, query).matches] == ids
 
 
+def test_one_word_of_a_label_is_enough():
+    tracks = nested_tracks()
+    tracks.vocabulary = ["sports ball", "1", "football"]
+    assert [match.track.id for match in answer_where_is(tracks_message(tracks), "ball").matches] == [2, 1]
+    assert [match.track.id for match in answer_where_is(tracks_message(tracks), "1").matches] == [1]
+
+
 def test_no_match_lists_what_is_known():
     assert answer_where_is(TRACKS, "bal").message == "no object matches 'bal'; known are ball 1, ball 2, cup 3, box 5"
     assert "no frame has arrived" in answer_where_is(None, "ball").message
