@@ -8,6 +8,9 @@ from qqstr_ros.scene.detection_rows import take
 from qqstr_ros.scene.detections import Detections, Flag
 from qqstr_ros.scene.parameters.perception import DetectorParameters
 
+FURNITURE = frozenset({"dining table", "bench", "bed", "couch", "desk", "table"})  # things lie on these
+BACKDROPS = FURNITURE | {"person"}  # their boxes take in things that they do not hide
+
 
 class Classes:
     """Names numeric labels, flags containers and drops what is ignored. Letter case does not matter."""

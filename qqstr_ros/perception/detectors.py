@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from qqstr_ros.perception.classes import Classes
+from qqstr_ros.perception.classes import FURNITURE, Classes
 from qqstr_ros.perception.depth import DepthDetector
 from qqstr_ros.perception.hub_model import HubModel, is_installed
 from qqstr_ros.perception.masks import detect_masks
@@ -29,7 +29,6 @@ _NEEDS = {
     "motion": ("color", "colour pictures"),
 }
 _NOTHING = Detections(np.empty((0, 4)), np.empty(0))
-_FURNITURE = frozenset({"dining table", "bench", "bed", "couch", "desk", "table"})  # things move on these
 
 
 class Detectors:
@@ -52,9 +51,9 @@ class Detectors:
         if self._wanted == "neural":
             self._model()
 
-    def detect(self, view: View, surfaces: Surfaces | None, camera_moved: bool) -> Detections:
+    def detect(self, view: View, surfaces: Surfaces | None, camera_moved: bool, has_targets: bool) -> Detections:
         frame = view.frame
-        self._choose(frame)
+        self._choose(frame, has_targets)
         if self._chosen == "external" and frame.detections is not None:
             return self._classes.apply(frame.detections)
         if self._chosen == "masks" and frame.mask is not None:
@@ -65,12 +64,12 @@ class Detectors:
             return self._motion.detect(frame, camera_moved)
         if self._chosen == "neural" and frame.color is not None:
             named = self._neural.detect(view)
-            if self._wanted == "auto":
+            if self._wanted == "auto" and not has_targets:
                 named = _with_unnamed(named, self._motion.detect(frame, camera_moved))
             return self._classes.apply(named)
         return _NOTHING
 
-    def _choose(self, frame: Frame) -> None:
+    def _choose(self, frame: Frame, has_targets: bool) -> None:
         """The first that the input allows. A live input may get its better parts late, but one gap changes nothing."""
         possible = [
             name for name, (part, _) in _NEEDS.items() if getattr(frame, part) is not None or name == self._chosen
@@ -81,17 +80,23 @@ class Detectors:
             self._chosen = self._wanted
             return
         self._chosen = next((name for name in possible if name != "neural" or _has_neural()), "")
-        if self._chosen != self._said:
-            self._said = self._chosen
-            _LOG.info("detector: %s", _reason(self._chosen))
+        if self._chosen == "motion" and has_targets:  # its blobs and shadows mislead more than they tell
+            self._chosen = ""
+        if (reason := _reason(self._chosen, has_targets)) != self._said:
+            self._said = reason
+            _LOG.info("detector: %s", reason)
 
 
 _has_neural = cache(is_installed)
 
 
-def _reason(chosen: str) -> str:
+def _reason(chosen: str, has_targets: bool) -> str:
+    if not chosen:
+        return "the targets and what hides them, as the input has colour alone and the 'neural' extra is not installed"
     if chosen == "neural":
-        return "neural, with motion for the things that it has no name for"
+        return (
+            f"neural, with {'the targets and what hides them' if has_targets else 'motion for what it has no name for'}"
+        )
     if chosen == "motion":
         return "motion, as the input has colour alone and the 'neural' extra is not installed"
     return f"{chosen}, as the input has {_NEEDS[chosen][1]}"
@@ -103,5 +108,5 @@ def _with_unnamed(named: Detections, moving: Detections) -> Detections:
         return named
     boxes = moving.boxes
     shares = shared_areas(boxes, named.boxes) / boxes[:, 2:].prod(axis=1)[:, None]
-    is_thing = np.array([label not in _FURNITURE for label in named.labels or ()], bool)
-    return joined(named, take(moving, ~(shares[:, is_thing] > 0.4).any(axis=1)))
+    is_thing = np.array([label not in FURNITURE for label in named.labels or ()], bool)
+    return joined(named, replace(take(moving, ~(shares[:, is_thing] > 0.4).any(axis=1)), patches=None))

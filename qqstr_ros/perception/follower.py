@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from qqstr_ros.perception.matching import SIDE, Placement, agreement, sample, search
-from qqstr_ros.perception.palette import Palette, bins_of, window
+from qqstr_ros.perception.palette import Palette, window
 
 _SIZE = 28  # pixels that the object measures in the picture that is searched
 _WIDEST = 960  # pixels of that picture
@@ -14,6 +14,7 @@ _CELL = 4  # template samples across a cell, which is seen or not as a whole
 _CANDIDATES = 8
 _SURVEY = 0.4  # seconds between looks at what else resembles the object
 _DOUBT = 4.0  # seconds for which an object that was found somewhere new may turn out to be a look-alike
+_SHRINKING = 0.5  # the most in a second: a plain object that is being covered fits a smaller box well
 _ADAPTATION = 0.12  # seconds
 _STEPS = (np.arange(SIDE) + 0.5) / SIDE - 0.5
 _CENTRAL = np.clip(2.4 - 3.6 * np.hypot(*np.meshgrid(_STEPS, _STEPS)), 0.05, 1)
@@ -48,11 +49,14 @@ class Follower:
         self._recent = self._first.copy()
         self._first_size = w, h  # at which it last looked as it first did
         self._doubted = -np.inf  # when it was last found somewhere new
+        self._distinctness = max(
+            float(_contrast(self._palette.belief(lab), w, h)[window(box * self._scale)].max(initial=0)), 0.1
+        )
         self._velocity = np.zeros(2)
         self._time, self._surveyed = time, -np.inf
         self._rivals: list[_Candidate] = []
         self._rival_pattern = self._rival_colors = 0.0
-        self.heading = box  # where it was last seen, and a little further the way it was going
+        self.hideouts = [box]  # where it may have gone out of sight: a little further on, or where it was last seen
         self.unseen = 0.0  # seconds
         self.share = 1.0  # of the object that is in view
 
@@ -79,7 +83,7 @@ class Follower:
     def update(self, color: np.ndarray, time: float, motion: np.ndarray | None, areas: np.ndarray) -> np.ndarray | None:
         """The box of its visible part, if any. `areas` are boxes in which a hidden object is expected back."""
         lab = self._scaled(color)
-        scene, elapsed = _Scene(lab, self._palette.belief(bins_of(lab))), max(time - self._time, 1e-3)
+        scene, elapsed = _Scene(lab, self._palette.belief(lab)), max(time - self._time, 1e-3)
         self._time = time
         if motion is not None:
             self._placement = self._carried(self._placement, motion)
@@ -89,7 +93,7 @@ class Follower:
         if found is None:
             if self.share:
                 ahead = (self._velocity * 0.15).clip(-0.8 * _SIZE, 0.8 * _SIZE)
-                self.heading = self.box + np.r_[ahead / self._scale, 0, 0]
+                self.hideouts = [self.box + np.r_[ahead / self._scale, 0, 0], self.box]
             found, self._velocity = self._recover(scene, areas * self._scale), np.zeros(2)
         elif self.share > 0.6:
             self._velocity += 0.6 * (np.subtract(found.placement[:2], self._placement[:2]) / elapsed - self._velocity)
@@ -109,11 +113,14 @@ class Follower:
         if original > 0.85 * pattern:
             placement, pattern = anchored, max(pattern, original)
         if original > 0.75:
-            self._first_size = anchored[2:4]
+            self._first_size = w, h
         found = _Candidate(placement, pattern, self._palette.likeness(scene.lab, _box(placement)))
         share = self._cells(scene, placement)[1]
-        if (share < 0.8 or pattern < 0.7) and not self._is_unique(found):  # cover must not shrink or turn it
+        if share < 0.8 or (pattern < 0.7 and not self._is_unique(found)):  # cover must not shrink or turn it
             found.placement = (*placement[:2], w, h, angle)
+        elif placement[2] < w:
+            shrink = max(placement[2] / w, 1 - _SHRINKING * elapsed)
+            found.placement = (*placement[:2], w * shrink, h * shrink, placement[4])
         strayed = min(_apart(placement, start), _apart(placement, self._placement))
         near_enough = share > (0.25 if self.share else 0.4) + 0.7 * min(strayed, 0.7) and found.colors > 0.2
         return found if (near_enough or self._is_unique(found)) and not self._is_rival(found) else None
@@ -127,6 +134,8 @@ class Follower:
             if (plausible or self._is_unique(found)) and not self._is_rival(found):
                 if _apart(self._placement, found.placement) > 0.5:
                     self._doubted = self._time
+                if found.placement[2] < self._placement[2] and found.pattern < 0.8:
+                    found.placement = (*found.placement[:2], *self._placement[2:4], found.placement[4])
                 return found
         return None
 
@@ -185,14 +194,13 @@ class Follower:
     def _candidates(self, scene: _Scene, areas: np.ndarray) -> list[_Candidate]:
         """The best match at each place that has the object's colours, the best first."""
         _, _, w, h, angle = self._placement
-        inner = cv2.blur(scene.belief, (max(round(0.8 * w), 1), max(round(0.8 * h), 1)))
-        contrast = inner - 0.6 * cv2.blur(scene.belief, (round(2 * w) + 1, round(2 * h) + 1))
+        contrast = _contrast(scene.belief, w, h)
         for area in areas:
             contrast[window(area, 0.25)] *= 1.5
         found = []
         for _ in range(_CANDIDATES):
             _, peak, _, (x, y) = cv2.minMaxLoc(contrast)
-            if peak < 0.08:
+            if peak < 0.4 * self._distinctness:
                 break
             contrast[window(np.array([x - 0.6 * w, y - 0.6 * h, 1.2 * w, 1.2 * h]))] = 0
             matches = [
@@ -211,7 +219,7 @@ class Follower:
         return seen, float(weights[seen].sum() / weights.sum())
 
     def _weights(self, colors: np.ndarray) -> np.ndarray:
-        belief = self._palette.belief(bins_of(colors.astype(np.uint8)))
+        belief = self._palette.belief(colors.astype(np.uint8))
         return _CENTRAL * (0.1 + 0.9 * belief)
 
     def _scaled(self, color: np.ndarray) -> np.ndarray:
@@ -225,6 +233,12 @@ class Follower:
         far = 1e4  # a camera that turns right round sends points to infinity
         x, y = np.clip(np.array([x, y]) / depth * self._scale, -far, far).tolist()
         return x, y, *placement[2:]
+
+
+def _contrast(belief: np.ndarray, w: float, h: float) -> np.ndarray:
+    """High where a box of this size has the object's colours, and its surroundings have not."""
+    inner = cv2.blur(belief, (max(round(0.8 * w), 1), max(round(0.8 * h), 1)))
+    return cv2.scaleAdd(cv2.blur(belief, (round(2 * w) + 1, round(2 * h) + 1)), -0.6, inner)
 
 
 def _apart(first: Placement, second: Placement) -> float:

@@ -3,16 +3,18 @@
 import cv2
 import numpy as np
 
+from qqstr_ros.scene.compiled import kernel
+
 _BINS = 8, 32, 32  # of L, a and b
+_LEAK = np.array([0.2, 1, 0.2])
 _RANGES = 0, 256, 0, 256, 0, 256
 
 
-def histogram(lab: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
+def _histogram(lab: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
     """Smoothed, the more along lightness, which shade changes; it sums to one."""
     counts = cv2.calcHist([lab], [0, 1, 2], mask, _BINS, _RANGES)
-    for axis, leak in enumerate((0.4, 0.2, 0.2)):
-        padded = np.pad(counts.swapaxes(0, axis), ((1, 1), (0, 0), (0, 0)))
-        counts = (padded[1:-1] + leak * (padded[2:] + padded[:-2])).swapaxes(0, axis)
+    counts = cv2.sepFilter2D(counts.reshape(-1, _BINS[2]), -1, _LEAK, _LEAK).reshape(_BINS[0], -1)
+    counts = cv2.sepFilter2D(counts, -1, np.ones(1), np.array([0.4, 1, 0.4])).reshape(_BINS)
     return counts / max(counts.sum(), 1)
 
 
@@ -22,9 +24,13 @@ def window(box: np.ndarray, margin: float = 0.0) -> tuple[slice, slice]:
     return np.s_[low[1] : high[1], low[0] : high[0]]
 
 
-def bins_of(lab: np.ndarray) -> np.ndarray:
-    """Each pixel's place in a flattened histogram."""
-    return cv2.transform((lab >> 3 & np.uint8((28, 31, 31))).astype(np.uint16), np.array([[256.0, 32.0, 1.0]]))
+@kernel
+def _look_up(table: np.ndarray, lab: np.ndarray) -> np.ndarray:
+    values = np.empty(lab.shape[:2], np.float32)
+    for y in range(lab.shape[0]):
+        for x in range(lab.shape[1]):
+            values[y, x] = table[lab[y, x, 0] >> 5, lab[y, x, 1] >> 3, lab[y, x, 2] >> 3]
+    return values
 
 
 class Palette:
@@ -40,20 +46,20 @@ class Palette:
         self._around = self._around + rate * (around - self._around)
         self._tabulate()
 
-    def belief(self, bins: np.ndarray) -> np.ndarray:
-        """For each pixel of `bins_of`, how surely its colour is the object's."""
-        return self._table.take(bins)
+    def belief(self, lab: np.ndarray) -> np.ndarray:
+        """For each pixel, how surely its colour is the object's."""
+        return _look_up(self._table, lab)
 
     def likeness(self, lab: np.ndarray, box: np.ndarray) -> float:
         """How much of the object's own colours the box holds, in their proportions, and its surroundings do not."""
         inside, around = self._measure(lab, box)
-        own = self._table.reshape(_BINS) ** 2
+        own = self._table**2
         expected = (own * self._inside).sum() + 1e-6
         held = (own * np.sqrt(inside * self._inside)).sum() / expected
         return float(min(held, 1) - 1.5 * max((own * (around - self._around)).sum(), 0) / expected)
 
     def _tabulate(self) -> None:
-        self._table = (self._inside / (self._inside + 2 * self._around + 3e-4)).ravel()
+        self._table = self._inside / (self._inside + 2 * self._around + 3e-4)
 
     @staticmethod
     def _measure(lab: np.ndarray, box: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,4 +71,4 @@ class Palette:
         inside, around = np.zeros(near.shape[:2], np.uint8), np.ones(near.shape[:2], np.uint8)
         cv2.ellipse(inside, (tuple(local[:2] + local[2:] / 2 - 0.5), tuple(0.95 * local[2:]), 0), (1,), -1)
         around[window(local, 0.06)] = 0
-        return histogram(near, inside), histogram(near, around)
+        return _histogram(near, inside), _histogram(near, around)

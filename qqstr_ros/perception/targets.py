@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from qqstr_ros.perception.classes import BACKDROPS
 from qqstr_ros.perception.cover import Covers
 from qqstr_ros.perception.follower import Follower
 from qqstr_ros.perception.view import View
@@ -12,8 +13,8 @@ from qqstr_ros.scene.detections import Detections, Flag
 from qqstr_ros.scene.tracks import State, Tracks
 
 _SAME = 0.5  # overlap at which two boxes are one object
-_LOOKING = 0.4  # seconds after a target is lost in which its cover is looked for
-_KINDS = 3  # of cover that are followed at once
+_LOOKING = 0.7  # seconds after a target is lost in which its cover is looked for
+_KINDS = 5  # of cover that are followed at once
 
 
 class Targets:
@@ -53,11 +54,19 @@ class Targets:
     def _with_covers(self, view: View, found: Detections, motion: np.ndarray | None) -> Detections:
         for covers in self._covers:
             found = _with_others(found, covers.update(view, motion))
-        for follower in self._followers:
-            if 0 < follower.unseen < _LOOKING and not _is_covered(follower.heading, found):
-                if (covers := Covers.over(view, follower.heading)) is not None:
-                    self._covers = [*self._covers[1 - _KINDS :], covers]
-                    found = _with_others(found, covers.update(view, None))
+        places = [
+            (box, follower.unseen > _LOOKING / 2)
+            for follower in self._followers
+            if 0 < follower.unseen < _LOOKING
+            for box in follower.hideouts
+        ]
+        for box, patterned in [
+            *places,
+            *((box, False) for covers in self._covers for box in covers.vanished(view.step)),
+        ]:
+            if not _is_covered(box, found) and (covers := Covers.over(view, box, patterned)) is not None:
+                self._covers = [*self._covers[1 - _KINDS :], covers]
+                found = _with_others(found, covers.update(view, None))
         return found
 
 
@@ -79,10 +88,11 @@ def _are_blobs(found: Detections) -> np.ndarray:
 
 
 def _is_covered(box: np.ndarray, found: Detections) -> bool:
-    """Whether a known thing lies over the box that is larger, but not as large as a table or a person."""
+    """Whether a known thing lies over the box that could hide it."""
     area, sizes = box[2] * box[3], found.boxes[:, 2:].prod(axis=1)
+    is_backdrop = np.array([label in BACKDROPS for label in found.labels or [""] * len(found)], bool)
     over = shared_areas(box[None], found.boxes)[0] > 0.5 * area
-    return bool((over & (sizes > 1.5 * area) & (sizes < 30 * area) & ~_are_blobs(found)).any())
+    return bool((over & (sizes > 0.8 * area) & ~_are_blobs(found) & ~is_backdrop).any())
 
 
 def _with_others(found: Detections, covers: Detections) -> Detections:

@@ -53,18 +53,19 @@ class Vision:
         if self._camera is not None and frame.camera.size != self._camera.size:
             self._restart()
         self._camera, view = frame.camera, View(frame)
+        has_targets = bool(targets or len(self._targets))
         surfaces = None if frame.depth is None else self._planes.update(view, frame.gravity)
-        motion = self._picture_motion.update(view) if self._needs_motion(frame, targets) else None
-        found = self._detectors.detect(view, surfaces, motion is not None)
+        motion = self._picture_motion.update(view) if self._needs_motion(frame, has_targets) else None
+        found = self._detectors.detect(view, surfaces, motion is not None, has_targets)
         found = self._targets.update(view, found, targets, previous, motion)
         found = _measured(found, view, surfaces)
         found.pose = self._locate(view, found, surfaces, anchor)
         found.motion = motion if found.pose is None and frame.depth is None else None
         return found
 
-    def _needs_motion(self, frame: Frame, targets: list[np.ndarray]) -> bool:
-        works_in_pixels = frame.depth is None or targets or len(self._targets) or self._detectors.wants_still_camera
-        return frame.color is not None and bool(works_in_pixels)
+    def _needs_motion(self, frame: Frame, has_targets: bool) -> bool:
+        works_in_pixels = frame.depth is None or has_targets or self._detectors.wants_still_camera
+        return frame.color is not None and works_in_pixels
 
     def _locate(self, view: View, found: Detections, surfaces: Surfaces | None, anchor: Anchor) -> np.ndarray | None:
         frame = view.frame
