@@ -88,6 +88,7 @@ def time_pictures(work: Path) -> None:
 
 
 def measure_memory(scene: Path, work: Path) -> None:
+    time_command("track", scene, "-o", work / "out")  # so that no compiler's memory is counted
     print("\n| frames | peak memory, MB |\n|---|---|")
     for frames in (30_000, 300_000):
         folder = lengthen(scene, work / f"frames_{frames}", frames)
