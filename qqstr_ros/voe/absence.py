@@ -45,7 +45,7 @@ class Absence:
         self._pixel = outlook.project(best.center)[:2]
         placed = outlook.grounded and bool(best.depth)
         self.aloft = best.low_z > 0.3 * best.size + 0.5 * best.blur if placed else self.velocity[1] > 2 * best.span
-        self._floored = placed and not self.aloft and last.high_z < best.high_z + 0.3 * best.size
+        self._floored = placed and not self.aloft and not self._rising()
         grow = 0.25 * (best.width - last.width), 0.25 * (best.height - last.height)
         self.cells = outlook.cells_in(
             last.left - (1 + 2 * last.cut_left) * grow[0],
@@ -121,6 +121,10 @@ class Absence:
         rising = max(-vy, -(down or 0.0) / elapsed if vy < still else 0.0, 0.0)
         return _HASTE * sideways * (sideways > still), _HASTE * rising * (rising > still), 2 * max(vy, 0.0)
 
+    def _rising(self) -> bool:
+        heights = [seen.high_z for seen in self.thing.since(self.last.time - 0.2) if seen.area > 0.4 * self.best.area]
+        return len(heights) > 1 and heights[-1] > heights[0] + 0.3 * self.best.size
+
     def _heads_out(self, outlook: Outlook) -> bool:
         elapsed, last = 1.5 * (outlook.time - self.last.time), self.last
         u, v = last.u + self.velocity[0] * elapsed, last.v + self.velocity[1] * elapsed
@@ -132,7 +136,10 @@ class Absence:
         self.merged = [o for o in near if o.last.depth and gap(o.last, self.best) < 0.1 * self.best.size]
         self.cover = max(near, key=lambda other: other.last.area, default=None)
         crossing = self.cover.last.width if self.cover else self.best.width
-        self._halt = self.start + 2.5 * (crossing + self.best.width) / max(self._speeds[0], self.best.span)
+        passage = (crossing + self.best.width) / max(self._speeds[0], self.best.span)
+        self._halt, self._overdue = self.start + 2.5 * passage, self.start + min(1.5 * passage, 1.0)
+        if self.cover and self.cover.resting < 0.2:
+            self._overdue = self._halt
         hands = [other for other in others if may_grasp(other) and other.resting < 0.2]
         self.abrupt = self.last.alone and not any(self._is_near(hand, 2.0) for hand in hands)
         self.excused |= (self.aloft or self.thing.resting < 0.1) and any(self._is_near(hand, 0.5) for hand in hands)
@@ -143,6 +150,8 @@ class Absence:
 
     def _is_near(self, other: Thing, sizes: float) -> bool:
         seen, best = other.last, self.best
+        if seen.meets(self.last) and seen.fill < 0.7 and seen.width > best.width:
+            return True
         return seen.meets(self.last, 1.5 * best.span) and (not seen.depth or gap(seen, self.last) < sizes * best.size)
 
     def _go_with_containers(self, cells: np.ndarray, outlook: Outlook, others: list[Thing], tracks: Tracks) -> None:
@@ -165,6 +174,8 @@ class Absence:
                 self._pixel = self._pixel[0] + across * outlook.cell[0], self._pixel[1] + down * outlook.cell[1]
 
     def _spread(self, outlook: Outlook) -> np.ndarray:
+        if self.cover and self.cover.resting < 0.05 and outlook.time > self._overdue:
+            self._halt = min(self._halt, outlook.time)  # it does not set off again with its cover
         elapsed = (outlook.time - self._time) * (outlook.time < self._halt + _FALL_TIME * self.aloft)
         across, up, down = self._speeds
         down = max(down, self.aloft * 12 * self.best.span)
@@ -177,10 +188,10 @@ class Absence:
 
     def _drift(self, outlook: Outlook) -> float:
         """Metres by which it may have gone further away."""
-        first = self.thing.sightings[0]
-        if not (first.depth and self.last.depth and self._speeds[0]):
+        first = next((seen for seen in self.thing.sightings if seen.whole and seen.depth), self.best)
+        if not (first.depth and self.best.depth and self._speeds[0]):
             return 0.0
-        rate = (self.last.depth - first.depth) / max(self.last.time - first.time, 0.3)
+        rate = (self.best.y - first.y) / max(self.best.time - first.time, 0.3)
         return min(max(rate, 0.0) * (min(outlook.time, self._halt) - self.start), 4 * self.best.size)
 
     def _landed(self, cells: np.ndarray, outlook: Outlook) -> np.ndarray:

@@ -23,9 +23,9 @@ def is_ready(thing: Thing) -> bool:
     age = thing.last.time - thing.first.time
     if not thing.trusted:
         return age >= 2 * _PATIENCE
-    return age >= _PATIENCE or (
-        thing.seen >= 3 and thing.sightings[-2].whole and bool(thing.last.whole or thing.last.border)
-    )
+    last = thing.last
+    leaving = last.border and not thing.first.border
+    return age >= _PATIENCE or (thing.seen >= 3 and bool(leaving or (last.whole and thing.sightings[-2].whole)))
 
 
 def settle(thing: Thing, absent: list[Thing], past: Past, outlook: Outlook) -> Arrival:
@@ -59,9 +59,9 @@ def on_schedule(absence: Absence, thing: Thing) -> bool:
     if abs(before) < span or not 0.4 < after / before < 1.6 or first.border:
         return False
     way, elapsed = first.spot[0] - last.spot[0], first.time - last.time
-    astray = abs(first.spot[1] - last.spot[1] - absence.velocity[1] * way / before)
+    astray = abs(first.spot[1] - last.spot[1] - (absence.velocity[1] * way / before if absence.aloft else 0.0))
     in_lane = (
-        astray < span + 0.15 * abs(way) and abs(thing.best.depth - absence.best.depth) <= 0.25 * absence.best.depth
+        astray < span + 0.25 * abs(way) and abs(thing.best.depth - absence.best.depth) <= 0.25 * absence.best.depth
     )
     return way * before > 0 and in_lane and elapsed < 1.8 * (abs(way) + span) / abs(before)
 

@@ -28,7 +28,7 @@ class Containers:
             and other.last.low_z < best.high_z + 1.5 * best.size
             and (may_enclose(other.last, best) or may_enclose(other.last, last))
         ]
-        cups = [other for other in around if not may_grasp(other) and other.last.fill > 0.55]
+        cups = [other for other in around if _is_cup(other)]
         self.untraceable |= bool(around) and not (cups or self.things)
         self.things += cups
         return bool(cups)
@@ -53,6 +53,11 @@ class Containers:
 
     def _is_low(self, seen: Sighting) -> bool:
         return seen.low_z < 0.5 * self._inner.best.size or bool(seen.cut_bottom)
+
+
+def _is_cup(thing: Thing) -> bool:
+    """Solid, and known for a while: no hand, nor a piece of one."""
+    return not may_grasp(thing) and thing.last.fill > 0.55 and thing.last.time - thing.first.time > 0.3
 
 
 def _confusable(a: Sighting, b: Sighting) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qqstr_ros.scene.network import Network
+from qqstr_ros.scene.patches import INNER
 from qqstr_ros.voe.forms import form_features
 from qqstr_ros.voe.sensing.sighting import Sighting
 from qqstr_ros.voe.thing import Thing, gap, may_grasp
@@ -48,7 +49,7 @@ def _is_due(thing: Thing) -> bool:
     seen = thing.last
     if not (thing.free or thing.newcomer) or seen.border or not seen.area or min(seen.width, seen.height) < _SMALLEST:
         return False
-    if seen.cut_left + seen.cut_right or seen.covered > 0.6 or not seen.alone:
+    if seen.cut_left + seen.cut_right or seen.covered > 0.6 or seen.base_hidden > 0.6 * INNER or not seen.alone:
         return False
     if not seen.whole and not (thing.moved and 0.25 < seen.fill < 0.62 and seen.height > 0.55 * seen.width):
         return False  # a pole may split it, but a screen may hide any share of it

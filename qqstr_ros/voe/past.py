@@ -62,6 +62,8 @@ class Past:
     def _trace(self, cells: np.ndarray, thing: Thing, now: Outlook, moments: list[Moment]) -> float | None:
         first, best = thing.first, thing.best
         lasting = np.ones_like(cells)  # cover that has stayed: it does not travel along behind a moving screen
+        climb = best.span + max(thing.velocity[1], 0.0)
+        lane = now.cells_in(0, first.bottom - best.height - 0.5 * climb, now.camera.width, now.camera.height)
         stride = max(round(abs(thing.velocity[0]) * (first.time - moments[-1][0].time) / now.cell[0]), 1)
         if not now.metric:  # a sliver of it in a narrow gap is easily taken for backdrop
             stride += round(0.3 * best.width / now.cell[0])
@@ -81,7 +83,7 @@ class Past:
                     if other.border:
                         return None
                     glimpses |= outlook.cells_in(*other[:4])
-            if not (inside.any() or glimpses.any()):
+            if not ((inside & lane).any() or glimpses.any()):
                 empty += 1
                 if empty == 2:
                     return outlook.time

@@ -73,12 +73,13 @@ def role_features(thing: Thing, outlook: Outlook) -> list[float]:
 
 def assign_roles(present: list[Thing], outlook: Outlook, network: Network) -> None:
     due = [thing for thing in present if thing.newcomer or thing.seen <= _YOUNG or thing.seen % _EVERY == 0]
+    small = 0.17 * outlook.camera.width  # furniture of this size cannot be told from a free object at rest
     if due:
         logits = network(np.array([role_features(thing, outlook) for thing in due], np.float32))
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         for thing, shares in zip(due, (odds / odds.sum(axis=1, keepdims=True)).tolist(), strict=True):
             thing.role, thing.freedom = ROLES[shares.index(max(shares))], 1 - shares[2]
-            thing.free = shares[0] > 0.2 and shares[2] < 0.4
+            thing.free = shares[2] < 0.4 and (shares[0] > 0.2 or (not thing.linked and thing.best.span < small))
     for thing in present:
         if thing.last.animate or thing.driven:
             thing.role, thing.freedom, thing.free = Role.AGENT, 0.0, False

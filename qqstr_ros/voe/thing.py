@@ -92,6 +92,13 @@ def displacement(before: Sighting, after: Sighting) -> tuple[float | None, float
     right = None if before.cut_right or after.cut_right else after.right - before.right - shift_u
     top = None if before.cut_top or after.cut_top else after.top - before.top - shift_v
     bottom = None if before.cut_bottom or after.cut_bottom else after.bottom - before.bottom - shift_v
+    # Cover at one side of a round thing also trims the edges next to that side.
+    if (left is None or right is None) and (top is None or bottom is None):
+        shrinks = abs(after.width - before.width), abs(after.height - before.height)
+        if shrinks[0] > shrinks[1] + 1:
+            top = bottom = None
+        elif shrinks[1] > shrinks[0] + 1:
+            left = right = None
     return _agreed(left, right), _agreed(top, bottom)
 
 

@@ -41,7 +41,34 @@ class Turmoil:
         return outlook.time < self._until
 
 
-def earns_trust(thing: Thing, present: list[Thing], outlook: Outlook) -> bool:
+class Flicker:
+    """Where a detector splits off pieces and takes them in again, outlines are no measure of anything."""
+
+    def __init__(self) -> None:
+        self._pieces: deque[Sighting] = deque(maxlen=32)
+
+    def update(self, lost: list[Thing], outlook: Outlook) -> None:
+        self._pieces.extend(
+            thing.last for thing in lost if not thing.trusted and thing.last.depth and not thing.last.border
+        )
+        while self._pieces and outlook.time - self._pieces[0].time > 2 * _RECENT:
+            self._pieces.popleft()
+
+    def affects(self, thing: Thing) -> bool:
+        seen = thing.last
+        margin = 0.3 * seen.span
+        return sum(piece.meets(seen, margin) and gap(piece, seen) < 0.5 * seen.size for piece in self._pieces) >= 2
+
+
+def review_trust(thing: Thing, present: list[Thing], outlook: Outlook) -> None:
+    """What a hand carries may merge with it at any moment."""
+    if not thing.trusted:
+        thing.trusted = _earns_trust(thing, present, outlook)
+    elif thing.resting < 0.1 and thing.last.depth and not thing.last.alone and _in_hand(thing, present):
+        thing.trusted = False
+
+
+def _earns_trust(thing: Thing, present: list[Thing], outlook: Outlook) -> bool:
     """It has been seen a few times running with a steady outline, apart from all else."""
     if thing.seen < 2 or thing.best.span < _SMALLEST:
         return False
@@ -58,7 +85,11 @@ def earns_trust(thing: Thing, present: list[Thing], outlook: Outlook) -> bool:
 def _in_hand(thing: Thing, present: list[Thing]) -> bool:
     """It may be a finger."""
     seen = thing.last
-    hands = (other.last for other in present if other is not thing and may_grasp(other) and other.last.area > seen.area)
+    hands = (
+        other.last
+        for other in present
+        if other is not thing and may_grasp(other) and other.resting < 0.3 and other.last.area > seen.area
+    )
     return any(hand.meets(seen, 0.5 * seen.span) and hand.depth and gap(hand, seen) < 0.5 * seen.size for hand in hands)
 
 

@@ -15,7 +15,7 @@ from qqstr_ros.voe.roles import assign_roles, note_habits
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.sensing.sighting import sight
 from qqstr_ros.voe.thing import Thing
-from qqstr_ros.voe.trust import Turmoil, earns_trust
+from qqstr_ros.voe.trust import Flicker, Turmoil, review_trust
 
 _MOST_ABSENT = 16
 _REMEMBERED = 10.0  # seconds, for an absent thing about which no alarm can come any more
@@ -26,7 +26,7 @@ class Watch:
         self._roles, self._forms = roles, forms
         self.present: list[Thing] = []
         self._absent: list[Thing] = []
-        self._past, self._turmoil = Past(), Turmoil()
+        self._past, self._turmoil, self._flicker = Past(), Turmoil(), Flicker()
 
     def update(self, tracks: Tracks, outlook: Outlook) -> list[Finding]:
         sightings, covers = sight(tracks.evidence, outlook)
@@ -41,10 +41,12 @@ class Watch:
             self._start_again(outlook)
             return []
         for thing in self.present:
-            thing.trusted = thing.trusted or earns_trust(thing, self.present, outlook)
+            review_trust(thing, self.present, outlook)
         assert tracks.evidence.patches is not None
         look_at(self.present, tracks.evidence.patches, covers, self._forms)
-        self._note_absences([thing for thing in before if thing.last.time < outlook.time], outlook, tracks)
+        lost = [thing for thing in before if thing.last.time < outlook.time]
+        self._flicker.update(lost, outlook)
+        self._note_absences(lost, outlook, tracks)
         findings = [*self._arrivals(outlook), *self._in_view(outlook), *self._out_of_sight(outlook)]
         self._past.add(outlook, self.present)
         return [finding for finding in findings if finding is not None and finding.thing.free and finding.thing.trusted]
@@ -106,7 +108,9 @@ class Watch:
 
     def _in_view(self, outlook: Outlook) -> Iterator[Finding | None]:
         for thing in self.present:
-            if thing.free and thing.trusted and not thing.newcomer:
+            if thing.free and self._flicker.affects(thing):
+                thing.looks.clear()
+            elif thing.free and thing.trusted and not thing.newcomer:
                 if outlook.grounded:
                     yield gravity.sinking(thing, self.present)
                     yield gravity.unsupported(thing, self.present, outlook)

@@ -10,6 +10,7 @@ import numpy as np
 from qqstr_ros.scene.events import Expectation
 from qqstr_ros.sim.body import TARGET
 from qqstr_ros.sim.physics import collision, constancy, continuity, gravity, permanence
+from qqstr_ros.sim.physics.moves import add_passer_by
 from qqstr_ros.sim.physics.stage import Stage, UnfitError
 from qqstr_ros.sim.scene import Scene
 
@@ -53,6 +54,8 @@ def _play(story: Story, stage: Stage, wrong: bool, kind: Expectation, seed: int)
     setting = np.random.default_rng(stage.rng.integers(2**32))
     frame = story(stage, wrong)
     stage.rng = setting  # so that both scenes of a pair get the same
+    if setting.random() < 0.3:
+        add_passer_by(stage)
     return stage.scene(f"{kind}-{seed}", seed), frame
 
 

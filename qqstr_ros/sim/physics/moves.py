@@ -18,18 +18,18 @@ def push(stage: Stage, prop: Prop, start: np.ndarray, heading: np.ndarray, speed
     return Launch(prop, position, velocity, spin, yawed(rng.uniform(-40, 40) * (rng.random() < 0.6)), friction)
 
 
-def cross(stage: Stage, prop: Prop, slant: float = 0.25, thrown: bool = False) -> Path:
+def cross(stage: Stage, prop: Prop, slant: float = 0.25, thrown: bool = False, lane: float = 0.0) -> Path:
     """In at one side of the picture, and out at the other."""
     rng, side = stage.rng, stage.side()
     angle, speed = rng.uniform(-slant, slant), rng.uniform(2.2, 6.0)
     heading = np.array([-side * np.cos(angle), np.sin(angle)])
-    start = -heading * (1.2 * stage.reach + 2 * prop.radius)
+    start = (0.0, lane) - heading * ((1.2 + 0.2 * lane) * stage.reach + 2 * prop.radius)
     launch = push(stage, prop, start, heading, speed, stage.reach * rng.uniform(5, 30))
     if thrown:
         lift = np.array([0.0, 0.0, rng.uniform(0.5, 1.5)])
         velocity = np.add(launch.velocity, lift * 2.5 / np.sqrt(stage.scale))
         launch = Launch(prop, launch.position + lift, velocity, launch.spin, launch.rotation, launch.friction, 0.15)
-    path = stage.simulate([launch], 3.2 * stage.reach / speed)[0]
+    path = stage.simulate([launch], (3.2 + 0.6 * lane) * stage.reach / speed)[0]
     seen = stage.in_view(path.position, -2 * prop.radius)
     require(not seen[0] and not seen[-1])
     return path.at(np.arange(len(path) - seen[::-1].argmax() + 1))
@@ -64,3 +64,12 @@ def _ending_at(stage: Stage, prop: Prop, path: Path, x: float, y: float) -> Path
 def passing(path: Path, x: float) -> int:
     """The frame in which a path is nearest to an x."""
     return int(np.abs(path.position[:, 0] - x).argmin())
+
+
+def add_passer_by(stage: Stage) -> None:
+    """Another prop crosses behind the action, if there is room."""
+    prop, start = stage.prop(), int(stage.rng.integers(stage.length * 2 // 3))
+    path = cross(stage, prop, slant=0.0, lane=stage.rng.uniform(1.3, 1.7))
+    places = path.at(np.arange(stage.length) - start).position
+    if all(np.linalg.norm(places - body.position, axis=-1).min() > 1.0 for body in stage.bodies):
+        stage.add_prop(prop, path, start)

@@ -19,8 +19,28 @@ def passed_through(thing: Thing, present: list[Thing]) -> Finding | None:
     last = thing.last
     if thing.resting > 0.2 or not last.depth or len(thing.sightings) < 5:
         return None
-    findings = [_through(thing, other) for other in present if other is not thing and _just_passed(thing, other)]
+    if _handled(thing, present, last.time - 0.5):
+        return None
+    findings = [
+        _through(thing, other)
+        for other in present
+        if other is not thing
+        and other.trusted
+        and _just_passed(thing, other)
+        and not _handled(other, present, last.time - 0.5)
+    ]
     return max(filter(None, findings), key=lambda finding: finding.evidence, default=None)
+
+
+def _handled(thing: Thing, things: list[Thing], since: float) -> bool:
+    """A hand's bounds are too loose to measure a gap by, and it lifts things over each other."""
+    hands = [other for other in things if other is not thing and may_grasp(other) and not other.free]
+    if not hands:
+        return False
+    own = thing.since(since)
+    return any(
+        s.meets(seen, 0.5 * seen.span) for hand in hands for s in hand.since(since) for seen in (own[0], own[-1])
+    )
 
 
 def _just_passed(thing: Thing, other: Thing) -> bool:
@@ -51,6 +71,8 @@ def _through(thing: Thing, other: Thing) -> Finding | None:
     if len(before) < 2 or len(pairs) - len(before) < 2 or thing.last.time - before[-1][0].time > 1.2:
         return None
     if not _undisturbed([b for _, b in before], other.last, reach) or _hopped(thing, *before[-1]):
+        return None
+    if abs(thing.last.x - before[-1][0].x) < reach or not any(a.whole and b.whole for a, b in before):
         return None
     offsets = np.array([np.subtract(a.center, b.center) for a, b in pairs])
     slope, miss = np.polyfit(offsets[:, 0], offsets[:, 1], 1)
@@ -95,8 +117,7 @@ def moved_untouched(thing: Thing, things: list[Thing]) -> Finding | None:
         or start.low_z > 0.3 * start.size + start.blur
     ):
         return None
-    handlers = [other for other in things if other is not thing and may_grasp(other) and not other.free]
-    if any(s.meets(start, 0.5 * start.span) for other in handlers for s in other.since(start.time - 0.2)):
+    if _handled(thing, things, start.time - 0.2):
         return None
     place = _averaged([s for s in still if s.whole], start)
     gaps = [(_closest(other, place, after[0].time), other) for other in things if other is not thing]

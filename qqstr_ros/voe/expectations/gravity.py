@@ -103,6 +103,7 @@ def sinking(thing: Thing, present: list[Thing]) -> Finding | None:
     ):
         return None
     earlier = [s for s in thing.since(last.time - 1.2) if s.width > 0.6 * last.width and s.depth and not s.border]
+    earlier = [s for s in earlier if s.bottom > last.bottom - 2 * s.height]
     start = max(earlier, key=lambda s: s.height, default=last)
     tall = start.high_z - start.low_z
     if last.height > 0.8 * start.height or last.top - last.shift_v <= start.top - start.shift_v:
@@ -112,7 +113,8 @@ def sinking(thing: Thing, present: list[Thing]) -> Finding | None:
     if abs(last.y - start.y) > 0.45 * start.size + 1.5 * last.blur:
         return None
     level, other = _surface_under(thing, last, present)
-    evidence = (1 - (last.high_z - level) / min(tall, start.high_x - start.low_x)) / 0.4
+    evidence = (1 - (last.high_z - level + 0.3 * last.blur) / min(tall, start.high_x - start.low_x)) / 0.4
+    evidence = min(evidence, (1 - last.height / start.height) / 0.25)
     sentence = f"{thing.name} is sinking into {other.name if other else 'the surface under it'} at {last.time:.1f} s"
     in_it = last.low_z < level + 0.35 * start.size and (other is not None or not last.cut_bottom)
     return Finding(Expectation.GRAVITY_SUPPORT, thing, evidence, sentence, other) if in_it else None

@@ -13,6 +13,8 @@ def gone(absence: Absence, time: float) -> Finding | None:
     if absence.empty_since is None or not absence.hidden:
         return None
     thing, cover = absence.thing, absence.cover
+    if cover is not None and cover.last.animate:
+        return None
     inside = "under" if absence.enclosed else "behind"
     where = f"{inside} {cover.name}, which uncovered the place" if cover else "in a place that came into view"
     sentence = f"{thing.name} should be {where} at {absence.empty_since:.1f} s, and is not there"

@@ -10,7 +10,7 @@ from qqstr_ros.scene.patches import INNER, MARGIN, SIDE, Owner
 _FIELDS = (
     "left top right bottom u v area fill depth size blur x y z low_x low_y low_z high_x high_y high_z "
     "cut_left cut_top cut_right cut_bottom covered border held held_unknown seated seat_left seat_right blind "
-    "lid_near lid_far overlooked blue green red mottle ground_blue ground_green ground_red brightness ground_brightness"
+    "lid_near lid_far overlooked base_hidden blue green red mottle ground_blue ground_green ground_red brightness ground_brightness"
 )
 MEASURES = np.dtype([(name, "f8") for name in _FIELDS.split()])
 
@@ -218,7 +218,8 @@ def _contacts(m: Record, owner: np.ndarray, depth: np.ndarray, lens: Lens, level
                     m.blind += step_y > 0
                     m.held += owner[r, c] == _OTHER and step_y <= 0
                 elif owner[r, c] == _OTHER or not _beside_self(owner, r, c, across - 1, down - 1):
-                    _touch(m, _pixel(m, r, c), depth[r, c] * 0.001, owner[r, c], step_y > 0, slack, lens, level)
+                    z = _other_depth(owner, depth, r, c) if owner[r, c] == _OTHER and _frays(m) else depth[r, c] * 0.001
+                    _touch(m, _pixel(m, r, c), z, owner[r, c], step_y > 0, slack, lens, level)
     m.blind /= max(beneath, 1)
 
 
@@ -285,6 +286,8 @@ def _mark_cover(
                 above = _lift(u, v, z, lens, level)[2] - m.low_z
                 base = 0.1 * m.size + 2 * m.blur * abs(level[2, 3] - m.low_z) / m.depth
                 cover[row, column] = above > base or not grounded
+                if row == SIDE - MARGIN and owner[row - 1, column] == _SELF and above + m.low_z > 2 * base:
+                    m.base_hidden += z < m.depth - 0.8 * m.size
 
 
 @piece

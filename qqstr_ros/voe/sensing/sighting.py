@@ -51,6 +51,7 @@ class Sighting(NamedTuple):
     lid_near: float  # the y between which its top is closed
     lid_far: float
     overlooked: float  # 1 if the camera is well above its top
+    base_hidden: float  # samples under it that are far in front, as the top of a screen is
     blue: float  # shares of its colour, which sum to 1
     green: float
     red: float
