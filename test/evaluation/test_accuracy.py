@@ -9,11 +9,11 @@ from qqstr_ros.evaluation.simulated import score_scene
 from qqstr_ros.sim.scenes import make_scene
 
 FLOORS = {
-    ("cater", "exact"): {"overall": 93, "hidden": 87},
-    ("cater", "mild"): {"overall": 87, "hidden": 80},
-    ("tabletop", "exact"): {"hidden": 45, "state": 82},
-    ("tabletop", "mild"): {"hidden": 45, "state": 82},
-    ("tabletop", "harsh"): {"hidden": 38, "state": 77},
+    ("cater", "exact"): {"overall": 94, "hidden": 89},
+    ("cater", "mild"): {"overall": 88, "hidden": 83},
+    ("tabletop", "exact"): {"hidden": 65, "state": 91},
+    ("tabletop", "mild"): {"hidden": 60, "state": 86},
+    ("tabletop", "harsh"): {"hidden": 45, "state": 80},
 }
 
 
