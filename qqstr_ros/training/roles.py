@@ -25,6 +25,7 @@ from qqstr_ros.voe.thing import Thing
 
 _HAND_STORIES = ("put_in_box", "look_alike", "left_behind", "cartons", "work")
 _LONGEST = 130  # frames of a scene
+_NOISE = 0.004  # of 1/z, per metre
 _LARGE = 0.15  # of the picture's width
 
 
@@ -39,7 +40,7 @@ class RoleNetwork(nn.Sequential):
         super().__init__(nn.Linear(FEATURES, 32), nn.ReLU(), nn.Linear(32, 24), nn.ReLU(), nn.Linear(24, len(ROLES)))
 
 
-def train(inputs: Sequence[Path], folder: Path, seed: int, rounds: int = 40, steps: int = 4000) -> None:
+def train(inputs: Sequence[Path], folder: Path, seed: int, rounds: int = 36, steps: int = 4000) -> None:
     if inputs:
         raise InputError("roles are learned from the simulator alone: recordings do not say what role a thing has")
     torch.manual_seed(seed)
@@ -61,12 +62,12 @@ def train(inputs: Sequence[Path], folder: Path, seed: int, rounds: int = 40, ste
 
 
 def examples(seeds: Sequence[int]) -> Iterator[Example]:
-    """For each seed, a scene of each expectation and one with a hand. A third of them have no depth."""
+    """For each seed, a scene of each expectation and one with a hand. A third have no depth, a third noisy depth."""
     for turn, seed in enumerate(seeds):
         scenes = [make_scene(family, seed) for family in FAMILIES]
         scenes.append(make_scene(_HAND_STORIES[turn % len(_HAND_STORIES)], seed, (320, 240), 15))
         for scene in scenes:
-            yield from _watch(scene, with_depth=turn % 3 > 0)
+            yield from _watch(scene, with_depth=turn % 3 > 0, noise=turn % 3 == 2)
 
 
 def rule(thing: Thing, outlook: Outlook) -> Role:
@@ -76,19 +77,19 @@ def rule(thing: Thing, outlook: Outlook) -> Role:
     return Role.ENVIRONMENT if thing.linked or thing.best.span > _LARGE * outlook.camera.width else Role.FREE
 
 
-def _watch(scene: Scene, with_depth: bool) -> Iterator[Example]:
+def _watch(scene: Scene, with_depth: bool, noise: bool) -> Iterator[Example]:
     if not with_depth:  # a detector of motion misses thin poles
         bodies = [replace(body, id=0) if body.label == "pole" else body for body in scene.bodies]
         scene = replace(scene, bodies=bodies)
     roles, perception = {body.id: body.role for body in reversed(scene.bodies)}, Perception()
     things: list[Thing] = []
-    for index, frame in enumerate(islice(scene.frames(), _LONGEST)):
+    for index, frame in enumerate(islice(scene.frames(noise=noise), _LONGEST)):
         evidence = perception.update(frame if with_depth else replace(frame, depth=None))
         if evidence.patches is None:
             things = []
             continue
         evidence.backdrop = np.ones((1, 1), bool)
-        outlook = Outlook(evidence, scene.camera, frame.time, support=evidence.support)
+        outlook = Outlook(evidence, scene.camera, frame.time, _NOISE * noise, support=evidence.support)
         things = follow(things, sight(evidence, outlook)[0], {}, frame.time)
         note_habits(things, outlook)
         for thing in things:

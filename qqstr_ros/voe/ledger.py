@@ -34,11 +34,16 @@ def follow(things: list[Thing], sightings: list[Sighting], ids: dict[int, int], 
     return [owners.get(column) or Thing.of(sighting) for column, sighting in enumerate(sightings)]
 
 
+def _speed(thing: Thing) -> float:
+    """Metres a second; generous while it is not known."""
+    return (math.hypot(*thing.velocity) / thing.best.span if thing.seen > 2 else 30.0) * thing.best.size
+
+
 def _cost(thing: Thing, sighting: Sighting, elapsed: float) -> float:
     """Under 1 if the sighting may continue the thing."""
     last, best = thing.last, thing.best
     if last.depth and sighting.depth:
-        leeway = 2.5 * max(best.size, sighting.size) + 6 * last.blur + 0.05 * last.depth
+        leeway = 1.3 * max(best.size, sighting.size) + 6 * last.blur + 1.5 * elapsed * _speed(thing)
         if abs(last.depth - sighting.depth) > leeway:
             return math.inf
     (u, v), (x, y), (vx, vy) = last.spot, sighting.spot, thing.velocity

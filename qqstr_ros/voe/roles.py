@@ -11,8 +11,8 @@ from qqstr_ros.voe.sensing.sighting import Sighting
 from qqstr_ros.voe.thing import Thing, gap
 
 ROLES = (Role.FREE, Role.ENVIRONMENT, Role.AGENT)
-FEATURES = 24
-SIZE_FEATURES = slice(9, 11)
+FEATURES = 25
+SIZE_FEATURES = slice(10, 12)
 _YOUNG = 6  # frames in which the role is worked out each time
 _EVERY = 5  # frames, after that
 
@@ -31,6 +31,7 @@ def note_habits(present: list[Thing], outlook: Outlook) -> None:
             moving and not thing.linked,
             moving and vy < -0.5 * span,
             moving and abs(vx) > span,
+            moving and vy > 7 * span,
             aloft,
             aloft and not moving,
             seen.held > 3,

@@ -21,11 +21,11 @@ class Viewpoint:
 
     def __init__(self, evidence: Detections, camera: Camera, time: float) -> None:
         self._camera, self._time, self._kind = camera, time, _kind(evidence)
-        self._to_reference = None if evidence.pose is None else np.linalg.inv(evidence.pose)
+        self._pose, self._boxes = np.eye(4) if evidence.pose is None else evidence.pose, evidence.boxes
         self._range = 1.0 if evidence.depth is None else max(float(np.percentile(evidence.depth, 30)), 0.3)
         self._turn: np.ndarray | None = None
         self._support, self._disputed = _level_support(evidence), 0.0  # in the reference view's frame
-        self._warp, self._swing = np.eye(3), 0.0
+        self._warp = np.eye(3)
         self._noise, self._noise_time = 0.0, -math.inf
 
     def continues(self, evidence: Detections, camera: Camera, time: float) -> bool:
@@ -35,12 +35,15 @@ class Viewpoint:
         return self._keeps_place(evidence, camera, elapsed) and self._keeps_support(evidence, elapsed)
 
     def _keeps_place(self, evidence: Detections, camera: Camera, elapsed: float) -> bool:
-        if self._to_reference is not None and evidence.pose is not None:
-            turn = self._to_reference @ evidence.pose
-            swing = float(np.linalg.norm(turn[:3, :3] - np.eye(3)) + np.linalg.norm(turn[:3, 3]) / self._range)
-            rate, self._swing = abs(swing - self._swing) / elapsed, swing
-            self._turn = turn if swing > 1e-4 else None
-            return swing < (_FURTHEST if evidence.depth is not None else _STILL) and rate < _FASTEST
+        boxes, self._boxes = self._boxes, evidence.boxes
+        if evidence.pose is not None:
+            step, self._pose = np.linalg.inv(self._pose) @ evidence.pose, evidence.pose
+            swing = self._swing(step)
+            if swing > 1e-6 and not (swing * camera.fx > 3 and _stayed(boxes, evidence.boxes, camera)):
+                self._turn = step if self._turn is None else self._turn @ step
+                furthest = _FURTHEST if evidence.depth is not None else _STILL
+                return self._swing(self._turn) < furthest and swing / elapsed < _FASTEST
+            return True
         if evidence.motion is None:
             return True
         self._warp = evidence.motion @ self._warp
@@ -51,6 +54,10 @@ class Viewpoint:
         ]
         moved = self._warp @ points
         return bool(np.abs(moved / moved[2] - points).max() < _STILL * camera.width)
+
+    def _swing(self, motion: np.ndarray) -> float:
+        """About the radians by which a motion of the camera shifts the view."""
+        return float(np.linalg.norm(motion[:3, :3] - np.eye(3)) + np.linalg.norm(motion[:3, 3]) / self._range)
 
     def _keeps_support(self, evidence: Detections, elapsed: float) -> bool:
         """The plane is averaged, and held through frames in which noise or clutter hides it or offers another."""
@@ -71,10 +78,17 @@ class Viewpoint:
         return Outlook(evidence, self._camera, self._time, self._noise, self._turn, support)
 
 
+def _stayed(before: np.ndarray, after: np.ndarray, camera: Camera) -> bool:
+    """Things that stay put in the picture belie a pose: its frame has jumped, or a moving screen has misled it."""
+    inside = after[(after[:, :2] > 0).all(axis=1) & (after[:, :2] + after[:, 2:] < camera.size).all(axis=1)]
+    unmoved = (np.abs(inside[:, None] - before) < 0.5).all(axis=2).any(axis=1)
+    return bool(unmoved.any() and unmoved.mean() >= 1 / 3)
+
+
 def _level_support(evidence: Detections) -> np.ndarray | None:
     return None if evidence.depth is None or evidence.gravity is None else evidence.support
 
 
 def _kind(evidence: Detections) -> tuple[object, ...]:
     """What there is to judge by."""
-    return getattr(evidence.depth, "shape", None), getattr(evidence.backdrop, "shape", None), evidence.pose is None
+    return getattr(evidence.depth, "shape", None), getattr(evidence.backdrop, "shape", None)

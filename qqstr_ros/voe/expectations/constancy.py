@@ -68,10 +68,12 @@ def _form(before: list[Look], after: list[Look]) -> tuple[float, str]:
     if any(look.forms.index(max(look.forms)) == was for look in after):
         return 0.0, ""
     shared = max(a + b for a, b in zip(old, new, strict=True)) - old[was] - new[now]
-    needed = 3.0 + (len(before) < 3)
+    needed = 3.0
     for form, looks in ((was, before), (now, after)):
-        if FORMS[form] == FORMS[-1]:  # so is whatever the network cannot make out
-            needed += 1.0 + 15 * fmean(look.sighting.covered for look in looks)
+        covered = fmean(look.sighting.covered for look in looks)
+        # Whatever the network cannot make out is complex to it.
+        needed += 1.0 + 40 * covered if FORMS[form] == FORMS[-1] else 4 * covered
+        needed += (1.0 + 4 * covered) * (len(looks) < 3)
     return -shared / needed, f"changed from a {FORMS[was]} to a {FORMS[now]}"
 
 

@@ -125,6 +125,10 @@ def fell_through(absence: Absence, present: list[Thing], time: float) -> Finding
     thing, last = absence.thing, absence.last
     if absence.left or absence.velocity[1] < 0.5 * absence.best.span or not last.depth or time - absence.start > 0.5:
         return None
+    if max(seen.high_z for seen in thing.sightings) < last.high_z + 0.3 * absence.best.size:
+        return None
+    if abs(absence.velocity[0]) > absence.velocity[1]:
+        return None
     level, other = _surface_under(thing, last, present)
     step = absence.velocity[1] * (absence.start - last.time) * absence.best.size / absence.best.span
     if last.low_z - level > 1.5 * step + 0.3 * absence.best.size or last.high_z < level or last.held > _FEW:

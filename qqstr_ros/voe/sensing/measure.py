@@ -10,7 +10,8 @@ from qqstr_ros.scene.patches import INNER, MARGIN, SIDE, Owner
 _FIELDS = (
     "left top right bottom u v area fill depth size blur x y z low_x low_y low_z high_x high_y high_z "
     "cut_left cut_top cut_right cut_bottom covered border held held_unknown seated seat_left seat_right blind "
-    "lid_near lid_far overlooked base_hidden blue green red mottle ground_blue ground_green ground_red brightness ground_brightness"
+    "lid_near lid_far overlooked base_hidden blue green red mottle "
+    "ground_blue ground_green ground_red brightness ground_brightness"
 )
 MEASURES = np.dtype([(name, "f8") for name in _FIELDS.split()])
 
