@@ -7,6 +7,7 @@ import numpy as np
 
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel, piece
+from qqstr_ros.scene.detection_rows import shared_areas
 
 _LEVELS = 4  # each half the size of the one before, from half the working size on
 _STRIDES = 4, 2, 2, 1  # one point from each square of this many pixels
@@ -60,6 +61,13 @@ def align(points: list[np.ndarray], levels: list[Level], guess: np.ndarray, nois
 def misfits(points: list[np.ndarray], levels: list[Level], motion: np.ndarray, noise: float) -> np.ndarray:
     """Each tile's mean misfit under a motion, from 0 to 1; NaN for a tile that is mostly out of view."""
     return _misfits(points[0], levels[0].picture, levels[0].intrinsics, motion, noise)
+
+
+def busy_tiles(boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Which tiles of a picture a box reaches well into."""
+    tile = np.divide(size, _TILES)
+    corners = np.indices(_TILES[::-1]).reshape(2, -1).T[:, ::-1] * tile
+    return (shared_areas(np.c_[corners, np.broadcast_to(tile, corners.shape)], boxes) > 0.1 * tile.prod()).any(axis=1)
 
 
 @kernel
@@ -153,7 +161,7 @@ def _misfits(
     motion: np.ndarray,
     noise: float,
 ) -> np.ndarray:
-    """The mean of r² / (r² + (2σ)²), with each tile's own brightness offset taken out."""
+    """The mean of r² / (r² + (2 sigma)²), with each tile's own brightness offset taken out."""
     fx, fy, cx, cy = intrinsics
     tiles = _TILES[0] * _TILES[1]
     offsets, sums, seen, counts = np.zeros(tiles), np.zeros(tiles), np.zeros(tiles), np.zeros(tiles)

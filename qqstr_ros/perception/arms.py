@@ -30,14 +30,20 @@ class Arms:
         lean = np.hypot((xx - yy) / 2, xy)
         length, width = (np.sqrt(12 * ((xx + yy) / 2 + sign * lean).clip(0)) * z / view.camera.fx for sign in (1, -1))
         cut = _cut_off(regions.boxes, view)
-        ragged = areas * (z / view.camera.fx) ** 2 < 0.93 * length * width
-        fleshy = (skin > 0.3) & (width < _THICKEST) & (regions.areas * (z / view.camera.fx) ** 2 > _LEAST_AREA)
-        limb = cut & (length > 2.5 * width) & (length > _SHORTEST) & (width < _THICKEST)
+        surface = regions.areas * (z / view.camera.fx) ** 2
+        ragged = surface < 0.93 * length * width
+        fleshy = (skin > 0.3) & (width < _THICKEST) & (surface > np.maximum(_LEAST_AREA, 0.3 * length * width))
+        limb = (
+            cut & (surface > 0.5 * length * width) & (length > 2.5 * width) & (length > _SHORTEST) & (width < _THICKEST)
+        )
         placed = self._placed[regions.origins]  # it has stood on the support, alone
-        arriving = (lowest > _ALOFT) & ~placed & (limb | (fleshy & (ragged | (length > 1.6 * width))))
-        staying = self._known[regions.origins] & (cut | (fleshy & (ragged | (lowest > _ALOFT))))
+        reaching = fleshy & (length > _SHORTEST) & (length > 2 * width)
+        arriving = (lowest > _ALOFT) & (
+            reaching | (~placed & (limb | (fleshy & (cut | ragged | (length > 1.6 * width)))))
+        )
+        staying = self._known[regions.origins] & (cut | reaching | (fleshy & (ragged | (lowest > _ALOFT / 2))))
         self._known = (arriving | staying) & (regions.areas > 0)
-        self._placed = placed | (~self._known & ~cut & (lowest < _ALOFT) & (regions.freedom > 0))
+        self._placed = placed | (~self._known & ~cut & (lowest < _ALOFT) & regions.settled)
         return self._known
 
 

@@ -16,17 +16,18 @@ _LEAST_AREA = 14  # working pixels
 _CLEARANCE = 0.006  # a support may be this share of its distance from flat
 _BEYOND = 1.1  # things may be this many times as far away as the support was seen
 _FLAT = 0.03  # metres: what is lower, and far wider than high, is part of the support
-_EMPTY, _RAISED, _LOW, _UNKNOWN = range(4)
+_EMPTY, _RAISED, _FAINT, _LOW, _UNKNOWN = range(5)
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
 class DepthDetector:
     def __init__(self) -> None:
         self._splitter, self._arms = Splitter(), Arms()
+        self._last: np.ndarray | bool = False  # the pixels of the last frame's objects
         self._reported = np.zeros(1, bool)  # by the last frame's regions
 
     def detect(self, view: View, surfaces: Surfaces) -> Detections:
-        foreground, depth, heights = _foreground(view, surfaces)
+        foreground, depth, heights = _foreground(view, surfaces, self._last)
         regions = self._splitter.update(view, foreground, depth, surfaces.noise)
         lowest, highest, distances = _height_ranges(regions.picture, len(regions.areas), heights, view.depth)
         arms = self._arms.update(view, regions, depth, lowest)
@@ -34,14 +35,14 @@ class DepthDetector:
         regions.freedom[doubtful] = 0
         regions.freedom[arms] = np.inf  # a hand never becomes one with what it holds
         self._reported = _are_objects(regions, view, highest, distances, surfaces.reach) & ~doubtful
-        numbers = np.flatnonzero(self._reported)
+        numbers, self._last = np.flatnonzero(self._reported), self._reported.take(regions.picture)
         found = detections_of(regions.picture, numbers, regions.boxes, view)
         found.flags = (arms[numbers] * Flag.HAND).astype(np.uint8)
         found.labels = ["hand" if arm else "" for arm in arms[numbers]]
         return found
 
 
-def _foreground(view: View, surfaces: Surfaces) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _foreground(view: View, surfaces: Surfaces, last: np.ndarray | bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Which pixels show objects; the depth, with its holes in them filled; and each pixel's height."""
     camera, depth = view.camera, view.depth.copy()
     x, y = (np.arange(camera.width) - camera.cx) / camera.fx, (np.arange(camera.height) - camera.cy) / camera.fy
@@ -49,7 +50,8 @@ def _foreground(view: View, surfaces: Surfaces) -> tuple[np.ndarray, np.ndarray,
     kinds, heights = _classify(
         depth, x, y, support, surfaces.walls, surfaces.noise, 1.3 * _BEYOND * surfaces.reach, surfaces.roughness
     )
-    foreground = cv2.morphologyEx((kinds == _RAISED).view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
+    raised = (kinds == _RAISED) | ((kinds == _FAINT) & last)  # a flat thing that was seen does not flicker
+    foreground = cv2.morphologyEx(raised.view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
     _trim(foreground, view.color)
     _complete(foreground, depth, kinds, view.color, surface_gap(camera.fx, surfaces.noise))
     return foreground, depth, heights
@@ -123,7 +125,7 @@ def _classify(
             if z == 0:
                 kinds[row, column] = _UNKNOWN
             elif abs(height) <= margin:
-                kinds[row, column] = _LOW
+                kinds[row, column] = _FAINT if height > 0.45 * margin else _LOW
             elif height > 0 and z < reach:
                 kinds[row, column] = _RAISED
                 for wall in range(len(walls)):

@@ -28,6 +28,7 @@ _NEEDS = {
     "neural": ("color", "colour pictures"),
     "motion": ("color", "colour pictures"),
 }
+_LATEST = 15  # frames
 _NOTHING = Detections(np.empty((0, 4)), np.empty(0))
 
 
@@ -42,7 +43,7 @@ class Detectors:
         self.reset()
 
     def reset(self) -> None:
-        self._chosen = ""
+        self._chosen, self._frames = "", 0
         self._depth, self._motion = DepthDetector(), MotionDetector()
         self._neural.reset()
 
@@ -75,9 +76,11 @@ class Detectors:
             name for name, (part, _) in _NEEDS.items() if getattr(frame, part) is not None or name == self._chosen
         ]
         if self._wanted != "auto":
-            if self._wanted not in (*possible, "external"):
+            self._frames += 1
+            self._chosen = self._wanted if self._wanted in (*possible, "external") else ""
+            # In a bag, one of the picture streams may start a little late.
+            if not self._chosen and (self._frames > _LATEST or (frame.color is None and frame.depth is None)):
                 raise InputError(f"the {self._wanted} detector needs {_NEEDS[self._wanted][1]}, and the input has none")
-            self._chosen = self._wanted
             return
         self._chosen = next((name for name in possible if name != "neural" or _has_neural()), "")
         if self._chosen == "motion" and has_targets:  # its blobs and shadows mislead more than they tell

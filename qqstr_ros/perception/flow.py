@@ -67,7 +67,7 @@ class PictureMotion:
             return None
         agreed = inliers.ravel() > 0
         cover = np.prod(start[agreed].std(axis=0) / view.camera.size) * 12  # 1 if spread over the whole picture
-        if agreed.sum() < 8 or cover < (0.1 if rolling else 0.3):
+        if agreed.sum() < 8 or cover < (0.1 if rolling else 0.42):
             return None
         if np.median(np.linalg.norm(start @ (similarity[:, :2] - np.eye(2)).T + similarity[:, 2], axis=1)) > _STILL:
             self._moved_at = view.frame.time

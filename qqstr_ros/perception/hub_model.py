@@ -29,7 +29,7 @@ class HubModel:
         if not is_installed():
             raise MissingExtraError("the neural detector", "neural")
         self._threshold = parameters.threshold
-        device = _device(parameters.device)
+        device = choose_device(parameters.device)
         self._processor, model = _load(parameters.model)
         self._names = model.config.id2label
         if self._processor.size.get("shortest_edge"):  # other models are trained for one size
@@ -55,7 +55,7 @@ class HubModel:
         return self._processor(images=rgb, input_data_format="channels_first", return_tensors="pt")["pixel_values"]
 
 
-def _device(wanted: str) -> str:
+def choose_device(wanted: str) -> str:
     import torch
 
     if wanted == "auto":

@@ -8,7 +8,7 @@ SIDE = 20  # samples across a template
 _TOLERANCE = 17.0  # the colour distance at which a sample half agrees
 _PLAIN = 2 * 9.0**2  # variance below which there is no pattern to compare
 _LIGHTNESS = 0.4  # its weight beside a and b, in OpenCV's 8 bits
-_RING = 0.66  # half the side of the square of samples around a placement, in its own size
+_RING = 0.58  # half the side of the square of samples around a placement, in its own size
 
 Placement = tuple[float, float, float, float, float]
 
@@ -111,7 +111,7 @@ def search(
 def _climb(
     picture: np.ndarray, belief: np.ndarray, template: np.ndarray, best: Placement, stride: float
 ) -> tuple[Placement, float]:
-    """Hill climbing in ever smaller steps. A change of size or turn must pay for itself, or plain objects would spin."""
+    """Hill climbing in ever smaller steps. A change of size or turn must pay, or plain objects would spin."""
     likeness = _likeness(picture, belief, template, best, 1)
     for scale in (0.7, 0.7, 0.7, 0.35, 0.35, 0.17):
         for move in range(8):

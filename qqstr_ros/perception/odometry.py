@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.alignment import Level, align, landmarks, misfits, pyramid
+from qqstr_ros.perception.alignment import Level, align, busy_tiles, landmarks, misfits, pyramid
 from qqstr_ros.perception.anchor import separation
 from qqstr_ros.perception.view import View
 
@@ -27,8 +27,9 @@ _MOMENTUM = 0.5  # seconds after which a camera that has not clearly moved count
 class _Keyframe:
     pose: np.ndarray
     points: list[np.ndarray]
+    busy: np.ndarray  # the tiles that showed objects
     distance: float  # the median depth, metres
-    misfit: float = 0.1  # what a good alignment with it comes to
+    misfit: float = 0.25  # what a good alignment with it comes to
 
 
 class Odometry:
@@ -38,24 +39,25 @@ class Odometry:
         self._correction = np.eye(4)  # of the given poses
         self._moved_at = None if start is None else -np.inf
 
-    def update(self, view: View, given: np.ndarray | None, noise: float) -> np.ndarray | None:
-        """The given pose less its drift; with none, the pose relative to the first picture once the camera has moved."""
+    def update(self, view: View, given: np.ndarray | None, noise: float, boxes: np.ndarray) -> np.ndarray | None:
+        """The given pose less its drift; else that relative to the first picture, once the camera has moved."""
         levels, time = pyramid(view), view.frame.time
+        busy = busy_tiles(boxes, view.frame.camera.size)
         expected = self._pose if given is None else self._correction @ given
         pose, explained = expected, False
         if self._keyframes:
             rolling = given is None and self._moved_at is not None and time - self._moved_at < _MOMENTUM
-            pose, moved, explained = self._locate(levels, expected, given is not None, rolling, noise)
+            pose, moved, explained = self._locate(levels, busy, expected, given is not None, rolling, noise)
             self._moved_at = time if moved else self._moved_at
         if not explained or self._remoteness(self._keyframes[-1], pose) > _KEYFRAME_SPAN:
-            self._add_keyframe(levels, pose)
+            self._add_keyframe(levels, busy, pose)
         self._pose, self._step = pose, np.linalg.inv(self._pose) @ pose
         if given is not None and pose is not expected:
             self._correction = pose @ np.linalg.inv(given)
         return None if given is None and self._moved_at is None else pose
 
     def _locate(
-        self, levels: list[Level], expected: np.ndarray, trusted: bool, rolling: bool, noise: float
+        self, levels: list[Level], busy: np.ndarray, expected: np.ndarray, trusted: bool, rolling: bool, noise: float
     ) -> tuple[np.ndarray, bool, bool]:
         """The pose, whether it is clearly not the expected one, and whether the keyframe still shows the scene.
 
@@ -69,6 +71,9 @@ class Odometry:
         better, worse = (moving < staying - _CLEAR).sum(), (staying < moving - _CLEAR).sum()
         tiles = max(np.isfinite(moving).sum(), 8)
         moved = better > max(2 * worse, 0.35 * tiles)
+        bare = ~(busy | keyframe.busy)
+        if not rolling and bare.sum() >= 5:  # a screen that slides before a plain wall is no camera that starts off
+            moved &= (moving < staying - _CLEAR)[bare].mean() > 0.25
         if trusted:
             moved &= (moving < _FITS).sum() > 0.5 * tiles and separation(pose, expected, keyframe.distance) > _TRUSTED
         if moved or (rolling and better >= worse):
@@ -85,12 +90,12 @@ class Odometry:
             self._keyframes.append(self._keyframes.pop(nearest))
         return self._keyframes[-1]
 
-    def _add_keyframe(self, levels: list[Level], pose: np.ndarray) -> None:
+    def _add_keyframe(self, levels: list[Level], busy: np.ndarray, pose: np.ndarray) -> None:
         points = landmarks(levels)
         if len(points[0]) < 50:
             return
         kept = [old for old in self._keyframes if self._remoteness(old, pose) > 0.25 * _KEYFRAME_SPAN]
-        self._keyframes = [*kept[1 - _KEYFRAMES :], _Keyframe(pose, points, float(np.median(points[0][:, 2])))]
+        self._keyframes = [*kept[1 - _KEYFRAMES :], _Keyframe(pose, points, busy, float(np.median(points[0][:, 2])))]
 
 
 def _search(
@@ -103,7 +108,7 @@ def _search(
         tiles = misfits(keyframe.points, levels, motion, noise)
         seen = tiles[np.isfinite(tiles)]
         tried.append((np.median(seen) if len(seen) >= 6 else 1.0, motion, tiles))
-        if tried[-1][0] < keyframe.misfit * 1.5 + 0.05:
+        if tried[-1][0] < keyframe.misfit * 1.5 + 0.05 + 0.15 * (len(tried) > 1):
             break
     misfit, motion, tiles = min(tried, key=lambda attempt: attempt[0])
     keyframe.misfit = min(misfit, keyframe.misfit + 0.05)

@@ -9,7 +9,7 @@ from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.patches import INNER, MARGIN, Owner, cut_patches
 
 _CELLS = (np.arange(INNER) + 0.5) / INNER
-_ELLIPSE = np.hypot(*np.meshgrid(_CELLS - 0.5, _CELLS - 0.5)) < 0.45
+ELLIPSE = np.hypot(*np.meshgrid(_CELLS - 0.5, _CELLS - 0.5)) < 0.45
 
 
 @kernel
@@ -55,5 +55,5 @@ def cells_of(detections: Detections, frame: Frame) -> tuple[np.ndarray, np.ndarr
         patches = cut if patches is None else np.where(bare, cut, patches)
     inner = np.s_[:, MARGIN:-MARGIN, MARGIN:-MARGIN]
     owner = patches["owner"][inner]
-    own = np.where(bare[:, None, None], _ELLIPSE & (owner != Owner.OUTSIDE), owner == Owner.SELF)
+    own = np.where(bare[:, None, None], ELLIPSE & (owner != Owner.OUTSIDE), owner == Owner.SELF)
     return own, patches["color"][inner].copy(), patches["depth"][inner].copy()

@@ -13,6 +13,7 @@ from qqstr_ros.scene.detection_rows import shared_areas
 
 _LEAST_PIECE = 10  # pixels
 _SETTLED = 0.09  # seconds of freedom after which a region stays an object of its own
+_TOUCHING = 0.09  # what a second apart from its neighbours, but touching them, counts as
 _CREASE = 0.65  # radians of inward bend at which two colours are two objects
 _ONE_COLOR = 13.0  # distance between the tones of two faces of one object
 _MARGIN = np.array([-2, -2, 4, 4])
@@ -30,6 +31,10 @@ class Regions:
     origins: np.ndarray  # its number in the last frame, or 0
     freedom: np.ndarray  # seconds for which it has been seen touching nothing
     shifts: np.ndarray  # pixels since the last frame
+
+    @property
+    def settled(self) -> np.ndarray:
+        return self.freedom >= _SETTLED
 
 
 @dataclass(slots=True)
@@ -49,7 +54,7 @@ class Splitter:
     def __init__(self) -> None:
         none = np.zeros((1, 4), np.int32)
         self._last = Regions(none, none, none[:, 0], none[:, 0], np.zeros(1), none[:, :2])
-        self._time = np.inf
+        self._time: float | None = None
         self._memory: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
     def update(self, view: View, foreground: np.ndarray, depth: np.ndarray | None = None, noise: float = 0) -> Regions:
@@ -66,32 +71,42 @@ class Splitter:
             *summarise(picture, count, tones, z, claims),
             *_borders(border_samples(picture, z, gap, view.camera.fx), count),
         )
-        groups, firm = self._group(pieces, None if depth is None else view.camera.fx)
-        regions = self._regions(groups.take(picture), groups, pieces, view.frame.time - self._time)
+        groups, firm = self._group(pieces, None if depth is None else (view.camera.fx, foreground | (depth == 0)))
+        regions = self._regions(
+            groups.take(picture), groups, pieces, 0.0 if self._time is None else view.frame.time - self._time
+        )
         # Rims and slivers pass nothing on, or a thing that emerges beside an object would be claimed by it.
         self._memory = (groups * firm).take(solid), tones, z
         self._last, self._time = regions, view.frame.time
         return regions
 
-    def _group(self, pieces: _Pieces, focal: float | None) -> tuple[np.ndarray, np.ndarray]:
-        """Each piece's region, and whether it belongs there by more than being small. No focal length, no depth."""
-        settled = np.where(self._last.freedom[pieces.owners] >= _SETTLED, pieces.owners, 0).astype(np.int32)
+    def _group(self, pieces: _Pieces, relief: tuple[float, np.ndarray] | None) -> tuple[np.ndarray, np.ndarray]:
+        """Each piece's region, and whether it belongs there by more than being small.
+
+        With depth, `relief` is the focal length, and the pixels that do not show the background.
+        """
+        settled = np.where(self._last.settled[pieces.owners], pieces.owners, 0).astype(np.int32)
         a, b = pieces.pairs.T
         same = (pieces.owners[a] == pieces.owners[b]) & (pieces.owners[a] > 0)
         contrast = contrasts(pieces.tones, pieces.pairs)
-        evidence, forced = (self._by_outline if focal is None else _by_surface)(pieces, same, contrast)
-        apart = np.r_[
-            self._parted(pieces), kindred(pieces.boxes, pieces.depths, focal) if focal else np.empty((0, 2), np.int64)
-        ]
+        apart = _former_parts(pieces)
+        if relief is None:
+            evidence, forced = self._by_outline(pieces, same, contrast)
+            apart = apart[self._fit_together(pieces, apart)]
+        else:
+            evidence, forced = _by_surface(pieces, same, contrast)
+            apart = np.r_[
+                apart[_bridged(pieces.boxes[apart], relief[1])], kindred(pieces.boxes, pieces.depths, relief[0])
+            ]
         apart = apart[contrasts(pieces.tones, apart) < _ONE_COLOR]
         joined = pieces.lengths > 0
         return unite(
-            np.r_[pieces.pairs[joined], apart],
+            np.ascontiguousarray(np.r_[pieces.pairs[joined], apart]),
             np.r_[evidence[joined], 0.6 * np.sqrt(pieces.areas[apart].min(axis=1))],
             np.r_[forced[joined], np.zeros(len(apart), bool)],
             settled,
             pieces.areas,
-            _NECK if focal else 0.0,
+            0.0 if relief is None else _NECK,
         )
 
     def _by_outline(self, pieces: _Pieces, same: np.ndarray, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -107,16 +122,11 @@ class Splitter:
         wanted = same | (known == 0) | inside | along
         return np.where(wanted, 1.0, -0.5) * pieces.lengths, (contrast < 7) & together & (pieces.lengths > 8)
 
-    def _parted(self, pieces: _Pieces) -> np.ndarray:
-        """Pairs of pieces that are one object if of one colour: they were, and they fit within its old size."""
-        order = np.lexsort((-pieces.areas, pieces.owners))
-        owners, first = np.unique(pieces.owners[order], return_index=True)
-        main = order[first][owners.searchsorted(pieces.owners)]
-        boxes = pieces.boxes
-        span = np.maximum(boxes[:, :2] + boxes[:, 2:], boxes[main, :2] + boxes[main, 2:])
-        span -= np.minimum(boxes[:, :2], boxes[main, :2])
-        fits = (span <= self._last.boxes[pieces.owners, 2:] + 2).all(axis=1) & (pieces.owners > 0)
-        return np.c_[np.arange(len(main)), main][fits & (main != np.arange(len(main)))]
+    def _fit_together(self, pieces: _Pieces, pairs: np.ndarray) -> np.ndarray:
+        """Whether two parts of one object still fit within its old size."""
+        boxes = pieces.boxes[pairs]
+        span = (boxes[..., :2] + boxes[..., 2:]).max(axis=1) - boxes[..., :2].min(axis=1)
+        return (span <= self._last.boxes[pieces.owners[pairs[:, 0]], 2:] + 2).all(axis=1)
 
     def _regions(self, picture: np.ndarray, groups: np.ndarray, pieces: _Pieces, elapsed: float) -> Regions:
         count, last = int(groups.max()) + 1, self._last
@@ -131,7 +141,29 @@ class Splitter:
         contacts = groups[pieces.pairs]
         free = origins > 0
         free[contacts[contacts[:, 0] != contacts[:, 1]]] = False
-        return Regions(picture, boxes, areas, origins, last.freedom[origins] + np.where(free, elapsed, 0), shifts)
+        return Regions(
+            picture,
+            boxes,
+            areas,
+            origins,
+            last.freedom[origins] + np.where(free, 1, _TOUCHING * (origins > 0)) * elapsed,
+            shifts,
+        )
+
+
+def _former_parts(pieces: _Pieces) -> np.ndarray:
+    """Pairs of a piece and the largest one that was the same object in the last frame."""
+    order = np.lexsort((-pieces.areas, pieces.owners))
+    owners, first = np.unique(pieces.owners[order], return_index=True)
+    pairs = np.c_[np.arange(len(order)), order[first][owners.searchsorted(pieces.owners)]]
+    return pairs[(pieces.owners > 0) & (pairs[:, 0] != pairs[:, 1])]
+
+
+def _bridged(boxes: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """Whether the background is hidden nearly all the way between each of (m, 2) pairs of boxes."""
+    centers = boxes[..., :2] + boxes[..., 2:] // 2
+    way = centers[:, :1] + np.linspace(0, 1, 24)[:, None] * (centers[:, 1:] - centers[:, :1])
+    return hidden[way[..., 1].astype(int), way[..., 0].astype(int)].mean(axis=1) > 0.9
 
 
 def _by_surface(pieces: _Pieces, same: np.ndarray, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -171,10 +203,11 @@ def _borders(samples: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, n
 
 
 def scraps(regions: Regions, share: float) -> np.ndarray:
-    """The regions that were never seen free, and are specks or strips by a larger one or lie in its box and have under a share of its area."""
+    """Regions never seen free that are specks or strips by a larger one, or lie in its box with under `share` of
+    its area."""
     boxes, areas = regions.boxes, regions.areas
     shared = shared_areas(boxes, boxes + _MARGIN) / boxes[:, 2:].prod(axis=1).clip(1)[:, None]
     within = (shared > 0.7) & (areas[:, None] < share * areas)
     thin = areas < 3.5 * boxes[:, 2:].max(axis=1)
     specks = (shared > 0) & (areas[:, None] < np.where(thin, 0.3, 0.012)[:, None] * areas)
-    return (within | specks).any(axis=1) & (regions.freedom < _SETTLED)
+    return (within | specks).any(axis=1) & ~regions.settled

@@ -43,9 +43,13 @@ def squared_contrast(a: Tone, b: Tone) -> float:
     return (a[0] - b[0]) ** 2 + hue / (1 + vivid / 70**2) + (a[3] - b[3]) ** 2 / (1 + vivid / 25**2)
 
 
-@kernel
 def contrasts(means: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """For (m, 2) pairs of rows of (n, 3) mean tones."""
+    return _contrasts(means, np.ascontiguousarray(pairs, np.int64))
+
+
+@kernel
+def _contrasts(means: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     result = np.empty(len(pairs))
     for index in range(len(pairs)):
         first, second = _mean_tone(means, pairs[index, 0]), _mean_tone(means, pairs[index, 1])
@@ -60,15 +64,16 @@ def _mean_tone(means: np.ndarray, row: int) -> Tone:
 
 @kernel
 def skin_mask(color: np.ndarray) -> np.ndarray:
-    """Skin, light or dark, has a hue of 0 to 36 degrees and a middling saturation. So have wood and cardboard."""
+    """Skin, light or dark, has a hue of 0 to 40 degrees and a middling saturation. So have wood and cardboard."""
     skin = np.empty(color.shape[:2], np.bool_)
     for y in range(color.shape[0]):
         for x in range(color.shape[1]):
             blue, green, red = np.float32(color[y, x, 0]), np.float32(color[y, x, 1]), np.float32(color[y, x, 2])
             skin[y, x] = (
-                (0.12 * red < red - blue)
+                (red > 64)
+                & (0.12 * red < red - blue)
                 & (red - blue < 0.72 * red)
                 & (blue <= green)
-                & (green - blue < 0.6 * (red - blue))
+                & (green - blue < 0.68 * (red - blue))
             )
     return skin

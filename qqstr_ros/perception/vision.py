@@ -1,6 +1,8 @@
 """What is done with a frame's pictures, in order."""
 
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -21,11 +23,23 @@ from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.perception import DetectorParameters
 from qqstr_ros.scene.tracks import Tracks
 
+if TYPE_CHECKING:
+    from qqstr_ros.perception.embedding import Embedding
+
 
 class Vision:
     def __init__(self, parameters: DetectorParameters, live: bool) -> None:
+        self._parameters = parameters
         self._detectors = Detectors(parameters, live)
         self.reset()
+
+    @cached_property
+    def _embedding(self) -> "Embedding | None":
+        if self._parameters.appearance == "color":
+            return None
+        from qqstr_ros.perception.embedding import Embedding
+
+        return Embedding(self._parameters.device, self._parameters.weights)
 
     def reset(self) -> None:
         self._camera: Camera | None = None
@@ -40,6 +54,7 @@ class Vision:
 
     def warm_up(self) -> None:
         self._detectors.warm_up()
+        _ = self._embedding
         _rehearse()
 
     def snapshot(self) -> dict[str, np.ndarray]:
@@ -59,6 +74,8 @@ class Vision:
         found = self._detectors.detect(view, surfaces, motion is not None, has_targets)
         found = self._targets.update(view, found, targets, previous, motion)
         found = _measured(found, view, surfaces)
+        if frame.color is not None and self._embedding is not None:
+            found.appearance = self._embedding(frame.color, found.boxes)
         found.pose = self._locate(view, found, surfaces, anchor)
         found.motion = motion if found.pose is None and frame.depth is None else None
         return found
@@ -71,7 +88,7 @@ class Vision:
         frame = view.frame
         given = None if frame.pose is None else anchor.update(frame.pose, found, frame.time, frame.camera.fx)
         if surfaces is not None:
-            self._pose = self._odometry.update(view, given, surfaces.noise)
+            self._pose = self._odometry.update(view, given, surfaces.noise, found.boxes)
         elif given is not None:
             self._pose = given
         return self._pose
@@ -94,13 +111,13 @@ def _measured(found: Detections, view: View, surfaces: Surfaces | None) -> Detec
 
 
 def _rehearse() -> None:
-    """Run every kernel once, on a square that slides over a slope."""
+    """Run every kernel once, on a square that slides over a slope and changes colour."""
     camera = Camera.typical(160, 120)
     for detector in ("masks", "depth", "motion"):
         vision = Vision(DetectorParameters(detector=detector), live=False)
         for number in range(1, 4):
             mask = cv2.rectangle(np.zeros((120, 160), np.uint16), (10 * number, 40, 40, 40), (1,), -1)
-            color = (mask[..., None] * (10, 60, 160) + 40).astype(np.uint8)
+            color = (mask[..., None] * np.roll((10, 60, 160), number) + 40).astype(np.uint8)
             depth = np.where(mask, 400, 1e5 / np.arange(80, 200)[:, None]).astype(np.uint16)
             targets = [np.array([10.0, 40, 40, 40])] if number == 1 else []
             vision.update(Frame(number, number / 30, camera, color, depth, mask), targets, None, Anchor())

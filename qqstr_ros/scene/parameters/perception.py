@@ -37,6 +37,10 @@ class DetectorParameters(Group):
         le=10,
         description="Seconds of input between runs of the neural detector; boxes are followed in between.",
     )
+    appearance: Literal["color", "neural"] = Field(
+        default="color", description="What tells objects apart: colour and shape, or a slower ResNet18 embedding."
+    )
+    weights: str = Field(default="", description="Folder of trained weights; empty for the shipped ones.")
 
     @field_validator("targets")
     @classmethod

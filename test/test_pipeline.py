@@ -1,0 +1,48 @@
+"""The whole pipeline on real recordings, with no model."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from qqstr_ros import Parameters, Pipeline
+from qqstr_ros.scene.detection_rows import overlaps
+from qqstr_ros.scene.events import Kind
+from qqstr_ros.sources import open_source
+
+
+def run(path, **detector):
+    parameters = Parameters.model_validate({"detector": detector, "pose": {"hands": 0}})
+    history = list(map(Pipeline(parameters).update, open_source(path, parameters.camera)))
+    assert not [event for tracks in history for event in tracks.events if event.kind == Kind.VIOLATION]
+    return history
+
+
+def rows_of(history, box):
+    """In every frame, the row of the object that is in the box in the first."""
+    number = history[0].id[overlaps(np.array([box], float), history[0].boxes).argmax()]
+    rows = np.concatenate([tracks.rows[tracks.id == number] for tracks in history])
+    assert len(rows) == len(history)
+    return rows
+
+
+def test_the_ball_is_under_the_right_cup_from_the_pixels(shared):
+    ball = (363, 427, 73, 73)
+    boxes = rows_of(run(shared / "data/shell_game/cups.mp4", detector="external", targets=ball), ball)["box"]
+    cups = pd.read_csv(shared / "data/shell_game/cup_with_ball.csv", index_col="frame")
+    places = (boxes[:, :2] + boxes[:, 2:] / 2)[cups.index - 1] - cups[["x", "y"]].to_numpy()
+    assert ((places > 0) & (places < cups[["w", "h"]].to_numpy())).all()
+
+
+def test_a_block_survives_the_hands_that_cover_and_move_it(shared):
+    block = (928, 220, 90, 98)
+    rows = rows_of(run(shared / "data/blocks.mp4", detector="external", targets=block), block)
+    assert (rows["detection"] < 0).sum() > 50
+    assert rows["box"][-1] == pytest.approx([765, 290, 85, 92], abs=20)
+
+
+def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared):
+    history = run(shared / "data/desk_rgbd")
+    for box in (195, 245, 142, 120), (455, 285, 120, 95):
+        rows = rows_of(history, box)
+        assert overlaps(np.array([box], float), rows["box"][:1]) > 0.5
+        assert np.linalg.norm(rows["position"] - rows["position"][0], axis=1).max() < 0.03
