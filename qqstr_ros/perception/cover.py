@@ -150,7 +150,7 @@ def _bins(color: np.ndarray) -> np.ndarray:
 def _distances(seen: np.ndarray, patterned: bool) -> np.ndarray | None:
     """Each bin's contrast with the nearest of the commonest bins seen.
 
-    Unless a pattern is allowed, the bins must be of one colour: several mostly mean that the place is only half covered.
+    Unless a pattern is allowed, the bins must be of one colour: several mostly mean a half-covered place.
     """
     shades, counts = np.unique(seen, return_counts=True)
     if not len(shades):

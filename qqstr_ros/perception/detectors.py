@@ -1,6 +1,7 @@
 """Chooses the detector for an input, and runs it."""
 
 import logging
+from dataclasses import replace
 from functools import cache
 
 import numpy as np

@@ -120,7 +120,8 @@ def _body(points: np.ndarray, x: float, y: float, narrow: float, up: np.ndarray,
         level = np.sqrt(1 - down * down)
         ahead = _along(points, x / length + down * up[0], y / length + down * up[1], 1 / length + down * up[2]) / level
         top_near, _, top_far = _span(ahead, heights >= high - 0.25 * (high - low))
-        center = (top_near + top_far) / 2
+        front, _, back = _span(ahead, everything)
+        center = max(top_near + top_far, front + back) / 2
         z += trust * (center / (length * level) - z)
-        thickness += trust * (max(2 * (center - _span(ahead, everything)[0]) - blur / 2, 0.05 * width) - thickness)
+        thickness += trust * (max(2 * (center - front) - blur / 2, 0.05 * width) - thickness)
     return z, thickness

@@ -99,11 +99,14 @@ class Splitter:
                 apart[_bridged(pieces.boxes[apart], relief[1])], kindred(pieces.boxes, pieces.depths, relief[0])
             ]
         apart = apart[contrasts(pieces.tones, apart) < _ONE_COLOR]
+        # Two walls of one box can stay apart for long behind an arm, but were never free of each other.
+        bound = self._last.freedom[pieces.owners[apart]].min(axis=1) <= _SETTLED
+        bound &= (pieces.areas[apart].min(axis=1) > 100) & (contrasts(pieces.tones, apart) < 0.6 * _ONE_COLOR)
         joined = pieces.lengths > 0
         return unite(
             np.ascontiguousarray(np.r_[pieces.pairs[joined], apart]),
             np.r_[evidence[joined], 0.6 * np.sqrt(pieces.areas[apart].min(axis=1))],
-            np.r_[forced[joined], np.zeros(len(apart), bool)],
+            np.r_[forced[joined], bound],
             settled,
             pieces.areas,
             0.0 if relief is None else _NECK,
@@ -138,6 +141,8 @@ class Splitter:
         low = boxes[:, :2] - last.boxes[origins, :2]
         high = low + boxes[:, 2:] - last.boxes[origins, 2:]
         shifts = np.where(abs(low) < abs(high), low, high) * (origins > 0)[:, None]
+        freedom = last.freedom[origins]
+        slow = np.maximum(freedom, np.minimum(freedom + _TOUCHING * elapsed * (origins > 0), _SETTLED))
         contacts = groups[pieces.pairs]
         free = origins > 0
         free[contacts[contacts[:, 0] != contacts[:, 1]]] = False
@@ -146,7 +151,7 @@ class Splitter:
             boxes,
             areas,
             origins,
-            last.freedom[origins] + np.where(free, 1, _TOUCHING * (origins > 0)) * elapsed,
+            np.where(free, freedom + elapsed, slow),
             shifts,
         )
 

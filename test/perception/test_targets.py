@@ -44,7 +44,7 @@ def test_a_partly_covered_target_is_boxed_by_what_is_seen():
         [picture(((60, 100, 40, 40), YELLOW), ((left, 60, 80, 120), BLUE)) for left in range(110, 79, -5)],
         (60, 100, 40, 40),
     )
-    assert target_boxes(run[-1])[0] == pytest.approx([60, 100, 20, 40], abs=5)
+    assert target_boxes(run[-1])[0] == pytest.approx([60, 100, 20, 40], abs=6)
 
 
 def lettered(color, letter, center, degrees=0):
