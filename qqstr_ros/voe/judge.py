@@ -75,6 +75,7 @@ def _recover(finding: Finding, time: float) -> None:
     """The thing is taken as it is now, and what goes on from one violation is not another."""
     thing = finding.thing
     thing.quiet_until, thing.driven = time + _QUIET, finding.driven
+    thing.free = not finding.driven
     thing.looks.clear()
     if thing.absence is not None:
         thing.absence.reported = True

@@ -27,7 +27,7 @@ def look_at(present: list[Thing], patches: np.ndarray, covers: np.ndarray, netwo
     for thing in present:
         if thing.last.border or any(_handles(other, thing) for other in handlers):
             thing.looks.clear()  # a hand may open it, squeeze it or exchange it
-    due = [thing for thing in present if _is_due(thing)]
+    due = [thing for thing in present if _is_due(thing, present)]
     if not due:
         return
     seen = [thing.last for thing in due]
@@ -45,17 +45,28 @@ def _handles(other: Thing, thing: Thing) -> bool:
     return gap(hand, seen) < 0.5 * seen.size if hand.depth and seen.depth else hand.animate
 
 
-def _is_due(thing: Thing) -> bool:
+def _is_due(thing: Thing, present: list[Thing]) -> bool:
     seen = thing.last
     if not (thing.free or thing.newcomer) or seen.border or not seen.area or min(seen.width, seen.height) < _SMALLEST:
         return False
-    if seen.cut_left + seen.cut_right or seen.covered > 0.6 or seen.base_hidden > 0.6 * INNER or not seen.alone:
+    if seen.covered > 0.6 or seen.base_hidden > 0.6 * INNER or not seen.alone:
         return False
-    if not seen.whole and not (thing.moved and 0.25 < seen.fill < 0.62 and seen.height > 0.55 * seen.width):
-        return False  # a pole may split it, but a screen may hide any share of it
+    if not (seen.whole or (thing.resting < 0.1 and _behind_a_pole(thing, present))):
+        return False
+    if seen.covered > 0.1 and seen.height < 0.8 * thing.best.height and thing.velocity[1] > seen.span:
+        return False  # it is falling behind something
     if len(thing.looks) < 8 or thing.resting < 0.5:
         return True
     older = thing.looks[-6].sighting
     changed = abs(seen.area / older.area - 1) > 0.04 or math.dist(seen.color, older.color) > 0.03
     changed |= abs(seen.fill - older.fill) > 0.03
     return changed or seen.time - thing.looks[-1].sighting.time > _REFRESH
+
+
+def _behind_a_pole(thing: Thing, present: list[Thing]) -> bool:
+    """A pole hides a strip of it, where a screen may hide any share."""
+    seen = thing.last
+    split = not (seen.cut_left or seen.cut_right) and 0.25 < seen.fill < 0.62 and seen.height > 0.55 * seen.width
+    covers = [other.last for other in present if other is not thing and other.last.meets(seen, 1.0)]
+    thin = bool(covers) and all(cover.area < 0.6 * cover.height * seen.span for cover in covers)
+    return split or (thin and seen.width > 0.45 * seen.height and all(cover.height > seen.height for cover in covers))

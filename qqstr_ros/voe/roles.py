@@ -13,6 +13,7 @@ from qqstr_ros.voe.thing import Thing, gap
 ROLES = (Role.FREE, Role.ENVIRONMENT, Role.AGENT)
 FEATURES = 25
 SIZE_FEATURES = slice(10, 12)
+_SMALL = 0.17  # of the picture's width
 _YOUNG = 6  # frames in which the role is worked out each time
 _EVERY = 5  # frames, after that
 
@@ -74,13 +75,22 @@ def role_features(thing: Thing, outlook: Outlook) -> list[float]:
 
 def assign_roles(present: list[Thing], outlook: Outlook, network: Network) -> None:
     due = [thing for thing in present if thing.newcomer or thing.seen <= _YOUNG or thing.seen % _EVERY == 0]
-    small = 0.17 * outlook.camera.width  # furniture of this size cannot be told from a free object at rest
-    if due:
-        logits = network(np.array([role_features(thing, outlook) for thing in due], np.float32))
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        for thing, shares in zip(due, (odds / odds.sum(axis=1, keepdims=True)).tolist(), strict=True):
-            thing.role, thing.freedom = ROLES[shares.index(max(shares))], 1 - shares[2]
-            thing.free = shares[2] < 0.4 and (shares[0] > 0.2 or (not thing.linked and thing.best.span < small))
-    for thing in present:
-        if thing.last.animate or thing.driven:
-            thing.role, thing.freedom, thing.free = Role.AGENT, 0.0, False
+    if not due:
+        return
+    logits = network(np.array([role_features(thing, outlook) for thing in due], np.float32))
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    for thing, shares in zip(due, (odds / odds.sum(axis=1, keepdims=True)).tolist(), strict=True):
+        _assign(thing, shares, outlook)
+
+
+def _assign(thing: Thing, shares: list[float], outlook: Outlook) -> None:
+    """What is known overrules the network."""
+    free, environment, agent = shares
+    detached = not thing.linked and thing.best.span < _SMALL * outlook.camera.width
+    if thing.last.animate or thing.driven:
+        free, environment, agent = 0.0, 0.0, 1.0
+    elif detached and thing.trusted and thing.last.depth and thing.last.alone:
+        free, agent = free + 0.9 * agent, 0.1 * agent  # the depth shows that nothing drives it from outside
+    thing.role = ROLES[int(np.argmax([free, environment, agent]))]
+    # Small furniture cannot be told from a free object at rest, and has to behave as well.
+    thing.free, thing.freedom = agent < 0.4 and (free > 0.2 or detached), 1 - agent

@@ -72,11 +72,18 @@ class Thing:
         sightings.append(sighting)
         while sighting.time - sightings[0].time > MEMORY and len(sightings) > 8:
             sightings.popleft()
-        if self.rest is None or travel(self.rest, sighting) > 1.0 + 0.06 * sighting.span:
+        if self.rest is None or self._has_left(self.rest, sighting):
             self.rest, self.moved = sighting, True
         if sighting.area > self.best.area or self._is_typical(sighting):
             self.best = sighting
         self.seen += 1
+
+    def _has_left(self, rest: Sighting, sighting: Sighting) -> bool:
+        """Cover moves the middle of a box too, but by less than half of its size."""
+        far = math.dist(rest.spot, sighting.spot) > 0.7 * max(
+            self.best.width, self.best.height, sighting.width, sighting.height
+        )
+        return far or travel(rest, sighting) > 1.0 + 0.06 * sighting.span
 
     def _is_typical(self, sighting: Sighting) -> bool:
         """A full view, and not a last sliver whose cover went unnoticed."""
@@ -92,6 +99,15 @@ def displacement(before: Sighting, after: Sighting) -> tuple[float | None, float
     right = None if before.cut_right or after.cut_right else after.right - before.right - shift_u
     top = None if before.cut_top or after.cut_top else after.top - before.top - shift_v
     bottom = None if before.cut_bottom or after.cut_bottom else after.bottom - before.bottom - shift_v
+    if (
+        top is None
+        and bottom is None
+        and abs(after.height - before.height) <= 2
+        and left is not None
+        and right is not None
+    ):
+        # A pole down its middle leaves both ends in doubt.
+        top, bottom = after.top - before.top - shift_v, after.bottom - before.bottom - shift_v
     # Cover at one side of a round thing also trims the edges next to that side.
     if (left is None or right is None) and (top is None or bottom is None):
         shrinks = abs(after.width - before.width), abs(after.height - before.height)

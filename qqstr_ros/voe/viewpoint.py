@@ -13,6 +13,7 @@ _STILL = 0.004  # of the picture's width, that the camera may seem to move witho
 _FURTHEST = 0.15  # radians by which a known pose may turn or shift the view
 _FASTEST = 0.6  # radians a second; faster, and pose and picture may not be of one instant
 _DISPUTE = 0.5  # seconds for which another support must be seen to be believed
+_PROBES = np.array([[0.25, 0.75], [0.25, 0.75], [1.0, 1.0]])  # two points of the picture, as shares of its size
 _NOISE_EVERY = 0.5  # seconds
 
 
@@ -21,7 +22,7 @@ class Viewpoint:
 
     def __init__(self, evidence: Detections, camera: Camera, time: float) -> None:
         self._camera, self._time, self._kind = camera, time, _kind(evidence)
-        self._pose, self._boxes = np.eye(4) if evidence.pose is None else evidence.pose, evidence.boxes
+        self._pose, self._before = np.eye(4) if evidence.pose is None else evidence.pose, evidence
         self._range = 1.0 if evidence.depth is None else max(float(np.percentile(evidence.depth, 30)), 0.3)
         self._turn: np.ndarray | None = None
         self._support, self._disputed = _level_support(evidence), 0.0  # in the reference view's frame
@@ -35,11 +36,11 @@ class Viewpoint:
         return self._keeps_place(evidence, camera, elapsed) and self._keeps_support(evidence, elapsed)
 
     def _keeps_place(self, evidence: Detections, camera: Camera, elapsed: float) -> bool:
-        boxes, self._boxes = self._boxes, evidence.boxes
+        before, self._before = self._before, evidence
         if evidence.pose is not None:
             step, self._pose = np.linalg.inv(self._pose) @ evidence.pose, evidence.pose
             swing = self._swing(step)
-            if swing > 1e-6 and not (swing * camera.fx > 3 and _stayed(boxes, evidence.boxes, camera)):
+            if swing > 1e-6 and not (swing * camera.fx > 3 and _stayed(before, evidence)):
                 self._turn = step if self._turn is None else self._turn @ step
                 furthest = _FURTHEST if evidence.depth is not None else _STILL
                 return self._swing(self._turn) < furthest and swing / elapsed < _FASTEST
@@ -47,11 +48,7 @@ class Viewpoint:
         if evidence.motion is None:
             return True
         self._warp = evidence.motion @ self._warp
-        points = np.array([[0.25, 0.75], [0.25, 0.75], [0.0, 0.0]]) * [[camera.width], [camera.height], [0]] + [
-            [0],
-            [0],
-            [1],
-        ]
+        points = _PROBES * np.array([[camera.width], [camera.height], [1.0]])
         moved = self._warp @ points
         return bool(np.abs(moved / moved[2] - points).max() < _STILL * camera.width)
 
@@ -78,11 +75,13 @@ class Viewpoint:
         return Outlook(evidence, self._camera, self._time, self._noise, self._turn, support)
 
 
-def _stayed(before: np.ndarray, after: np.ndarray, camera: Camera) -> bool:
-    """Things that stay put in the picture belie a pose: its frame has jumped, or a moving screen has misled it."""
-    inside = after[(after[:, :2] > 0).all(axis=1) & (after[:, :2] + after[:, 2:] < camera.size).all(axis=1)]
-    unmoved = (np.abs(inside[:, None] - before) < 0.5).all(axis=2).any(axis=1)
-    return bool(unmoved.any() and unmoved.mean() >= 1 / 3)
+def _stayed(before: Detections, after: Detections) -> bool:
+    """A picture that stays put belies a pose: its frame has jumped, or a moving screen has misled it."""
+    if not (np.abs(after.boxes[:, None] - before.boxes) < 0.5).all(axis=2).any():
+        return False
+    if before.depth is None or after.depth is None:
+        return True
+    return bool(np.mean(np.abs(after.depth - before.depth) <= before.depth * (0.01 + 0.008 * before.depth)) > 0.75)
 
 
 def _level_support(evidence: Detections) -> np.ndarray | None:

@@ -72,8 +72,8 @@ def _form(before: list[Look], after: list[Look]) -> tuple[float, str]:
     for form, looks in ((was, before), (now, after)):
         covered = fmean(look.sighting.covered for look in looks)
         # Whatever the network cannot make out is complex to it.
-        needed += 1.0 + 40 * covered if FORMS[form] == FORMS[-1] else 4 * covered
-        needed += (1.0 + 4 * covered) * (len(looks) < 3)
+        needed += 1.0 + 40 * covered if FORMS[form] == FORMS[-1] else 3 * covered
+        needed += len(looks) < 3
     return -shared / needed, f"changed from a {FORMS[was]} to a {FORMS[now]}"
 
 

@@ -57,9 +57,9 @@ def _loose_spell(thing: Thing) -> list[Sighting]:
             if slant
             else abs(seen.v - seen.shift_v - last.v + last.shift_v) / last.span
         )
-        if drop > (0.12 if slant else 0.04) + 0.7 / last.span or not seen.whole or not seen.depth:
+        if drop > (0.12 if slant else 0.04) + 0.7 / last.span or seen.cut_bottom or seen.border or not seen.depth:
             break
-        if seen.held > _FEW or seen.blind > 0.8 or seen.covered > 0.3:
+        if seen.held > _FEW or seen.blind > 0.8 or seen.covered > (0.3 if seen.whole else 0.12):
             lapses += 1
             if lapses > len(spell) // 4:
                 break

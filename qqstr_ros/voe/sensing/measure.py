@@ -286,7 +286,9 @@ def _mark_cover(
                 u, v = _pixel(m, row, column)
                 above = _lift(u, v, z, lens, level)[2] - m.low_z
                 base = 0.1 * m.size + 2 * m.blur * abs(level[2, 3] - m.low_z) / m.depth
-                cover[row, column] = above > base or not grounded
+                lowest = -0.6 * m.size - base if row >= SIDE - MARGIN else -base
+                under = 2 * row > SIDE and (lowest < above <= base or above + m.low_z <= base)
+                cover[row, column] = not (grounded and under)
                 if row == SIDE - MARGIN and owner[row - 1, column] == _SELF and above + m.low_z > 2 * base:
                     m.base_hidden += z < m.depth - 0.8 * m.size
 
