@@ -175,11 +175,12 @@ def _misfits(
             brighter = _sample(picture, u, v, 0)[0] - points[index, 3]
             if final:
                 nearness, _, _, least = _sample(picture, u, v, 1)
-                squared = ((brighter - offsets[tile] / seen[tile]) / _BRIGHTNESS_NOISE) ** 2
+                offset = offsets[tile] / seen[tile]
+                squared = ((brighter - offset) / (_BRIGHTNESS_NOISE + 0.05 * abs(offset))) ** 2
                 squared += (least > 0) * ((nearness - 1 / z) / (2 * noise + 0.004 / z)) ** 2
                 sums[tile] += squared / (squared + 4)
             else:
-                offsets[tile] += min(max(brighter, -20.0), 20.0)
+                offsets[tile] += brighter
                 seen[tile] += 1
     for tile in range(tiles):
         sums[tile] = sums[tile] / seen[tile] if seen[tile] > max(counts[tile] / 2, 5) else np.nan

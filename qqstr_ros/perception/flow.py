@@ -46,6 +46,11 @@ class PictureMotion:
         homography, stale = None, True
         detail = cv2.addWeighted(view.gray, 2, cv2.blur(view.gray, (15, 15)), -2, 128)  # exposure leaves it alone
         if self._reference is not None and len(self._corners) >= 12:
+            if (
+                view.frame.time - self._moved_at >= _MOMENTUM
+                and _unchanged(self._reference, detail, self._corners) > 0.3
+            ):
+                return None
             end, good = track_points(self._reference, detail, self._corners)
             homography = self._fit(self._corners[good], end[good], view)
             stale = good.mean() < 0.6
@@ -75,6 +80,14 @@ class PictureMotion:
             return None
         homography = cv2.findHomography(start, end, cv2.RANSAC, 1.0)[0] if agreed.sum() > 30 and cover > 0.5 else None
         return np.r_[similarity, [[0, 0, 1]]] if homography is None else homography
+
+
+def _unchanged(before: np.ndarray, after: np.ndarray, corners: np.ndarray) -> float:
+    """The share of corners that differ far less than a shift by a pixel would make them."""
+    x, y = corners.astype(int).T
+    shifted = np.roll(before, 1, axis=(0, 1))
+    change, contrast = (cv2.blur(cv2.absdiff(before, other), (7, 7))[y, x] for other in (after, shifted))
+    return float((change < 0.4 * contrast).mean())
 
 
 def _corners(gray: np.ndarray) -> np.ndarray:

@@ -122,6 +122,7 @@ def _body(points: np.ndarray, x: float, y: float, narrow: float, up: np.ndarray,
         top_near, _, top_far = _span(ahead, heights >= high - 0.25 * (high - low))
         front, _, back = _span(ahead, everything)
         center = max(top_near + top_far, front + back) / 2
-        z += trust * (center / (length * level) - z)
+        shift = center / (length * level) - z
+        z += trust * (shift if shift > 0 else 0.6 * shift)  # the far part of a top is easily missed
         thickness += trust * (max(2 * (center - front) - blur / 2, 0.05 * width) - thickness)
     return z, thickness

@@ -68,12 +68,13 @@ class Odometry:
         staying = misfits(keyframe.points, levels, np.linalg.inv(expected) @ keyframe.pose, noise)
         motion, moving = _search(keyframe, levels, guess, [expected] if trusted else [expected, *guess @ _TURNS], noise)
         pose = keyframe.pose @ np.linalg.inv(motion)
-        better, worse = (moving < staying - _CLEAR).sum(), (staying < moving - _CLEAR).sum()
+        gained = (moving < staying - _CLEAR) & (moving < 2 * _FITS)
+        better, worse = gained.sum(), (staying < moving - _CLEAR).sum()
         tiles = max(np.isfinite(moving).sum(), 8)
         moved = better > max(2 * worse, 0.35 * tiles)
         bare = ~(busy | keyframe.busy)
         if not rolling and bare.sum() >= 5:  # a screen that slides before a plain wall is no camera that starts off
-            moved &= (moving < staying - _CLEAR)[bare].mean() > 0.25
+            moved &= gained[bare].mean() > 0.25
         if trusted:
             moved &= (moving < _FITS).sum() > 0.5 * tiles and separation(pose, expected, keyframe.distance) > _TRUSTED
         if moved or (rolling and better >= worse):

@@ -59,6 +59,7 @@ class PlaneFinder:
             return Surfaces(None, down, planes[is_wall], noise, np.inf, 0.0)
         # Mats and papers are planes of their own, and one support with the table under them.
         parts = (planes[:, :3] @ planes[chosen, :3] > _LEVEL) & (abs(planes[:, 3] - planes[chosen, 3]) < _LAYERS)
+        parts &= shares > 0.15 * shares[chosen]
         points = (np.r_[samples[:2], [np.ones(len(values))]] / values)[:, np.isin(owners, np.flatnonzero(parts))].T
         support, roughness = planes[chosen], 0.0
         if parts.sum() > 1:
@@ -80,12 +81,11 @@ class PlaneFinder:
             return None, False
         largest = np.where(level, shares, 0).argmax()
         level &= planes[:, :3] @ planes[largest, :3] > _LEVEL
-        held = np.zeros(len(planes), bool)
+        large = (shares > 0.2 * shares[largest]) & (shares > 0.08)
         if self._support is not None:
-            held = abs(planes[:, 3] / self._support[3] - 1) < 0.08
+            large |= abs(planes[:, 3] / self._support[3] - 1) < 0.08
         # A table is far above the floor, where the lid of a box is not far above the table.
-        raised = (planes[:, 3] < 0.7 * planes[largest, 3]) & (shares > 0.2 * shares[largest])
-        level &= (raised & (shares > 0.08)) | held | (np.arange(len(planes)) == largest)
+        level &= (large & (planes[:, 3] < 0.7 * planes[largest, 3])) | (np.arange(len(planes)) == largest)
         return int(np.where(level, planes[:, 3], np.inf).argmin()), certain
 
 
