@@ -56,6 +56,10 @@
     threshold: 0.3
     # Seconds of input between runs of the neural detector; boxes are followed in between.
     interval: 0.0
+    # What tells objects apart: colour and shape, or a slower ResNet18 embedding.
+    appearance: "color"
+    # Folder of trained weights; empty for the shipped ones.
+    weights: ""
 
 /**/pose:
   ros__parameters:

@@ -5,6 +5,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.logging import LoggingSeverity
 from rclpy.node import Node
 from rclpy.task import Future
 from std_msgs.msg import Header
@@ -56,9 +57,11 @@ class LifecycleManagerNode(Node):
         self.create_service(Trigger, "is_active", self._is_active)
         every(self, _PERIOD, self._poll)
         every(self, 1.0, self._report)
+        every(self, 15.0, self._explain_wait)
 
     def bring_down(self) -> Any:
         """A future that is done when the nodes that remain are unconfigured, ready for the next manager."""
+        self.get_logger().set_level(LoggingSeverity.ERROR)  # the nodes are leaving too, which is no news
         return self._pursue("unconfigured")
 
     def close(self) -> None:
@@ -89,9 +92,10 @@ class LifecycleManagerNode(Node):
         return response
 
     def _outcome(self, goal: str) -> tuple[bool, str]:
-        """Whether every required node is in that state, and a word on each node that is not."""
+        """Whether every required node is in that state, and a word on what is amiss."""
         behind = [member for member in self._members if member.state != goal]
-        text = "; ".join(f"{each.name}: {each.problem or each.state or 'does not answer'}" for each in behind)
+        causes = [member for member in behind if _is_stuck(member) or member.busy] or behind  # the others only wait
+        text = "; ".join(f"{each.name}: {each.status}" for each in causes)
         return all(member.optional for member in behind), text or f"every node is {goal}"
 
     def _poll(self) -> None:
@@ -105,15 +109,15 @@ class LifecycleManagerNode(Node):
             if step and self._has_turn(place, step[0]):
                 member.request(*step)
         if all(self._is_settled(place) for place in range(len(self._members))):
-            self._say(self._outcome(self._goal)[1])
+            self._say(*self._outcome(self._goal))
             while self._waiting:
                 self._waiting.pop().set_result(None)
 
     def _has_turn(self, place: int, transition: str) -> bool:
         if transition == "activate":
-            loading = any(member.state in ("", "unconfigured") and not _is_stuck(member) for member in self._members)
-            before = self._members[:place]
-            return not loading and all(_is_up(member) or (member.optional and _is_stuck(member)) for member in before)
+            needed = [member for member in self._members if not (member.optional and _is_stuck(member))]
+            loaded = all(member.state in ("inactive", "active") for member in needed)
+            return loaded and all(_is_up(member) for member in self._members[:place] if member in needed)
         if transition == "deactivate":
             return not any(_is_up(member) for member in self._members[place + 1 :])
         return True  # configuring is slow and needs no order
@@ -123,10 +127,16 @@ class LifecycleManagerNode(Node):
         held_back = self._goal == "active" and member.state == "inactive" and not self._has_turn(place, "activate")
         return member.state == self._goal or _is_stuck(member) or held_back
 
-    def _say(self, text: str) -> None:
-        if text != self._said:
+    def _say(self, reached: bool, text: str) -> None:
+        if text != self._said and reached:
             self.get_logger().info(text)
+        elif text != self._said:
+            self.get_logger().warning(text)
         self._said = text
+
+    def _explain_wait(self) -> None:
+        if slow := ", ".join(member.name for member in self._members if member.busy and not member.problem):
+            self.get_logger().info(f"waiting for {slow}; a first start compiles kernels and may download a model")
 
     def _report(self) -> None:
         if self._memory:
@@ -139,7 +149,7 @@ class LifecycleManagerNode(Node):
             name=self.get_fully_qualified_name(),
             message=text,
             hardware_id=self.get_namespace(),
-            values=[KeyValue(key=member.name, value=member.state or "does not answer") for member in self._members],
+            values=[KeyValue(key=member.name, value=member.status) for member in self._members],
         )
         self._diagnostics.publish(
             DiagnosticArray(header=Header(stamp=self.get_clock().now().to_msg()), status=[status])

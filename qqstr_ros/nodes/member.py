@@ -49,6 +49,10 @@ class Member:
         """Whether it can be asked for a transition now."""
         return bool(self.state) and not self.busy and time.monotonic() >= self._retry_at
 
+    @property
+    def status(self) -> str:
+        return self.problem or ("changing state" if self.busy else self.state or "does not answer")
+
     def forgive(self) -> None:
         self.problem, self._retry_at = "", 0.0
 

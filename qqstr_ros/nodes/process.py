@@ -18,8 +18,6 @@ def main(name: str, make: Callable[[], Any] | None = None) -> None:
     """Run the node of that name, or the one that `make` returns, until SIGINT or SIGTERM."""
     stop = _stop_on_signals()  # before the slow imports, which Ctrl-C would otherwise break with a traceback
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and the matrices here are tiny
-    if name in DROPS_FRAMES:
-        os.nice(5)
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
@@ -28,6 +26,8 @@ def main(name: str, make: Callable[[], Any] | None = None) -> None:
     warnings.filterwarnings("ignore", "failed to send response")
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = (make or node_class(name))()
+    if name in DROPS_FRAMES:
+        os.nice(5)
     _forward_logs(node.get_logger())
     executor = SingleThreadedExecutor()
     executor.add_node(node)
