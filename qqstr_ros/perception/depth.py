@@ -23,11 +23,11 @@ _SQUARE = np.ones((3, 3), np.uint8)
 class DepthDetector:
     def __init__(self) -> None:
         self._splitter, self._arms = Splitter(), Arms()
-        self._last: np.ndarray | bool = False  # the pixels of the last frame's objects
+        self._last: tuple[np.ndarray, np.ndarray] | None = None  # the last frame's objects' pixels, and its colours
         self._reported = np.zeros(1, bool)  # by the last frame's regions
 
     def detect(self, view: View, surfaces: Surfaces) -> Detections:
-        foreground, depth, heights = _foreground(view, surfaces, self._last)
+        foreground, depth, heights = _foreground(view, surfaces, self._stayed(view))
         regions = self._splitter.update(view, foreground, depth, surfaces.noise)
         lowest, highest, distances = _height_ranges(regions.picture, len(regions.areas), heights, view.depth)
         arms = self._arms.update(view, regions, depth, lowest)
@@ -35,11 +35,17 @@ class DepthDetector:
         regions.freedom[doubtful] = 0
         regions.freedom[arms] = np.inf  # a hand never becomes one with what it holds
         self._reported = _are_objects(regions, view, highest, distances, surfaces.reach) & ~doubtful
-        numbers, self._last = np.flatnonzero(self._reported), self._reported.take(regions.picture)
+        numbers, self._last = np.flatnonzero(self._reported), (self._reported.take(regions.picture), view.color)
         found = detections_of(regions.picture, numbers, regions.boxes, view)
         found.flags = (arms[numbers] * Flag.HAND).astype(np.uint8)
         found.labels = ["hand" if arm else "" for arm in arms[numbers]]
         return found
+
+    def _stayed(self, view: View) -> np.ndarray | bool:
+        """The pixels that showed an object in the last frame, and look the same."""
+        if self._last is None:
+            return False
+        return self._last[0] & (cv2.inRange(cv2.absdiff(view.color, self._last[1]), (0, 0, 0), (12, 12, 12)) > 0)
 
 
 def _foreground(view: View, surfaces: Surfaces, last: np.ndarray | bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -123,6 +123,6 @@ def _body(points: np.ndarray, x: float, y: float, narrow: float, up: np.ndarray,
         front, _, back = _span(ahead, everything)
         center = max(top_near + top_far, front + back) / 2
         shift = center / (length * level) - z
-        z += trust * (shift if shift > 0 else 0.6 * shift)  # the far part of a top is easily missed
+        z += trust * (shift if shift > 0 else 0.45 * shift)  # the far part of a top is easily missed
         thickness += trust * (max(2 * (center - front) - blur / 2, 0.05 * width) - thickness)
     return z, thickness

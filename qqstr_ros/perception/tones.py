@@ -70,7 +70,7 @@ def skin_mask(color: np.ndarray) -> np.ndarray:
         for x in range(color.shape[1]):
             blue, green, red = np.float32(color[y, x, 0]), np.float32(color[y, x, 1]), np.float32(color[y, x, 2])
             skin[y, x] = (
-                (red > 64)
+                (red > 48)
                 & (0.12 * red < red - blue)
                 & (red - blue < 0.72 * red)
                 & (blue <= green)
