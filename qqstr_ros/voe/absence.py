@@ -95,6 +95,7 @@ class Absence:
         left, top, width, height = cv2.boundingRect(self.cells)
         if width:
             self.hidden = True
+            self.excused |= not outlook.metric and self.cover is None  # a shadow or a ghost is no cover
             self._locate(outlook, (left + width / 2) * outlook.cell[0], (top + height / 2) * outlook.cell[1])
             self._excuse(outlook, others, (left, top, left + width, top + height))
         else:
@@ -134,6 +135,7 @@ class Absence:
         step = math.hypot(*self.velocity) * (outlook.time - self.last.time)
         near = [other for other in others if other.seen > 1 and other.last.meets(self.last, 2 + step)]
         self.merged = [o for o in near if o.last.depth and gap(o.last, self.best) < 0.1 * self.best.size]
+        near = [other for other in near if outlook.metric or other.last.area > 2 * self.best.area]
         self.cover = max(near, key=lambda other: other.last.area, default=None)
         crossing = self.cover.last.width if self.cover else self.best.width
         passage = (crossing + self.best.width) / max(self._speeds[0], self.best.span)

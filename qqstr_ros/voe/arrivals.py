@@ -37,13 +37,17 @@ def settle(thing: Thing, absent: list[Thing], past: Past, outlook: Outlook) -> A
     if near := [absence for absence in alike if absence.thing in thing.origins]:
         for absence in near if len(near) > 1 else ():
             absence.thing.looks.clear()  # either may be the one
-        return Arrival(thing, near[0], True, None)
+        # What was only glimpsed may itself have come from nowhere.
+        unsettled = near[0].thing.newcomer and thing.trusted and not near[0].thing.first.border
+        empty_at = past.last_empty(thing, outlook) if unsettled else None
+        return Arrival(thing, near[0], True, empty_at)
     if not (thing.free and thing.trusted):
         return Arrival(thing, None, True, None)
     empty_at = past.last_empty(thing, outlook)
     for absence in alike + [a for a in absences if a.thing in thing.origins and a.thing.free]:
         if empty_at is not None or on_schedule(absence, thing):
-            return Arrival(thing, absence, absence.thing in thing.origins, empty_at)
+            reachable = absence.thing in thing.origins
+            return Arrival(thing, absence, reachable, None if reachable else empty_at)
     return Arrival(thing, None, True, empty_at)
 
 
@@ -84,6 +88,7 @@ def resume(old: Thing, new: Thing) -> None:
     new.habits = [a + b for a, b in zip(old.habits, new.habits, strict=True)]
     new.seen, new.moved = new.seen + old.seen, new.moved or old.moved
     old.resumed = True
+    new.hid_at = old.absence.start if old.absence and old.absence.cover else old.hid_at
     new.trusted, new.driven = new.trusted or old.trusted, old.driven
     new.quiet_until = old.quiet_until
     if not new.best.whole:

@@ -49,8 +49,8 @@ class Past:
         moments = [moment for moment in (*self._older, *self._recent) if moment[0].time < first.time]
         if len(moments) < 3:
             return None
-        if not (now.metric or first.area > 0.7 * best.area or _had_cover(first, moments[-1])):
-            return None  # what stands still is backdrop, and it may have come out from behind that
+        if not (now.metric or _left_a_screen(thing, moments)):
+            return None  # what stands still is backdrop: it may have stood here, or behind something that does
         step = first.time - moments[-1][0].time
         across, down = (1.5 * abs(speed) * step + 0.5 * best.span for speed in thing.velocity)
         down += 2 * best.span * (thing.velocity[1] > best.span)
@@ -100,8 +100,19 @@ class Past:
         return None
 
 
-def _had_cover(first: Sighting, moment: Moment) -> bool:
-    return any(other.area > first.area and other.meets(first, first.span) for other, _, _ in moment[1])
+def _left_a_screen(thing: Thing, moments: list[Moment]) -> bool:
+    """It came from behind something much larger, which has not slid along as a cup does."""
+    first, best = thing.first, thing.best
+    for cover, screen, _ in moments[-1][1]:
+        if cover.area > 3 * best.area and cover.meets(first, best.span):
+            views = [seen for _, traces in moments for seen, source, _ in traces if source is screen]
+            slid = any(
+                min(abs(s.left - cover.left), abs(s.right - cover.right)) > best.span > 3 * abs(s.width - cover.width)
+                for s in views
+            )
+            if not slid and cover.time - views[0].time > 0.5:
+                return True
+    return False
 
 
 def _may_be(source: Thing, thing: Thing) -> bool:

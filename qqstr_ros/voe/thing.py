@@ -40,6 +40,7 @@ class Thing:
     absence: "Absence | None" = None
     quiet_until: float = -math.inf  # it has just raised an alarm
     newcomer: bool = True  # where it came from has not been settled
+    hid_at: float = -math.inf  # when it last went behind a cover
     driven: bool = False  # it has moved or hovered by itself, and so is taken for an agent
     resumed: bool = False  # another Thing carries it on
     origins: "list[Thing]" = field(default_factory=list)  # absent things that could have been where it appeared

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import pairwise
 
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.sensing.sighting import Sighting
@@ -20,7 +21,7 @@ class Turmoil:
     def __init__(self) -> None:
         self._births: deque[float] = deque()
         self._until: float | None = None
-        self.person = False  # someone may be carrying things about
+        self.blinded = False  # the backdrop is being learned anew, or someone may be carrying things about
 
     def update(self, present: list[Thing], outlook: Outlook) -> bool:
         if outlook.metric:
@@ -29,12 +30,13 @@ class Turmoil:
         while self._births and outlook.time - self._births[0] > _RECENT:
             self._births.popleft()
         picture = outlook.camera.width * outlook.camera.height
-        self.person = any(
+        assert outlook.backdrop is not None
+        self.blinded = outlook.backdrop.mean() < 0.25 or any(
             t.last.animate or (t.last.border and t.last.area > 0.02 * picture and t.last.fill < 0.7) for t in present
         )
         if (
             self._until is None
-            or self.person
+            or self.blinded
             or len(self._births) >= _CROWD + 2 * sum(t.trusted or t.seen > 20 for t in present)
         ):
             self._until = outlook.time + _RECENT
@@ -76,10 +78,13 @@ def _earns_trust(thing: Thing, present: list[Thing], outlook: Outlook) -> bool:
         arrived = thing.first.border or (thing.last.whole and thing.sightings[-2].whole and thing.moved)
         run = _steady_run(thing, 2, 3.0) if arrived else _steady_run(thing, 3, 1.5)
         return bool(run) and all(seen.depth and seen.alone for seen in run) and not _in_hand(thing, present)
-    run = _steady_run(thing, 3, 1.5)
+    run = _steady_run(thing, 3, 4.0)
     if not run or any(seen.covered > 0.25 for seen in run[1:]) or thing.best.span > _LARGEST * outlook.camera.width:
         return False
-    return thing.resting >= _STANDING or math.dist(run[0].spot, run[-1].spot) > 0.2 * thing.best.span
+    way, span = math.dist(run[0].spot, run[-1].spot), thing.best.span
+    straight = way > 0.9 * sum(math.dist(a.spot, b.spot) for a, b in pairwise(run))
+    steady = bool(_steady_run(thing, 3, 1.5))
+    return (straight and way > 0.7 * span) or (steady and (thing.resting >= _STANDING or way > 0.2 * span))
 
 
 def _in_hand(thing: Thing, present: list[Thing]) -> bool:

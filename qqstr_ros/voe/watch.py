@@ -46,14 +46,16 @@ class Watch:
         look_at(self.present, tracks.evidence.patches, covers, self._forms)
         lost = [thing for thing in before if thing.last.time < outlook.time]
         self._flicker.update(lost, outlook)
+        passing = [thing for thing in lost if thing.newcomer and thing.trusted and thing.best.whole]
+        findings = [finding for thing in passing for finding in self._settle(thing, outlook)]
         self._note_absences(lost, outlook, tracks)
-        findings = [*self._arrivals(outlook), *self._in_view(outlook), *self._out_of_sight(outlook)]
+        findings += [*self._arrivals(outlook), *self._in_view(outlook), *self._out_of_sight(outlook)]
         self._past.add(outlook, self.present)
         return [finding for finding in findings if finding is not None and finding.thing.free and finding.thing.trusted]
 
     def _start_again(self, outlook: Outlook) -> None:
         self._absent = []
-        if self._turmoil.person:
+        if self._turmoil.blinded:
             self._past = Past()
         self._past.add(outlook, self.present)
         for thing in self.present:
@@ -85,15 +87,17 @@ class Watch:
         open_case = thing.free and not (absence.excused or absence.reported)
         return open_case or time - (absence.empty_since or absence.start) < _REMEMBERED
 
+    def _settle(self, thing: Thing, outlook: Outlook) -> tuple[Finding | None, Finding | None]:
+        thing.newcomer = False
+        arrival = arrivals.settle(thing, self._absent, self._past, outlook)
+        if arrival.absence is not None:
+            self._resume(arrival.absence.thing, thing)
+        return permanence.from_nowhere(arrival), continuity.broken_path(arrival)
+
     def _arrivals(self, outlook: Outlook) -> Iterator[Finding | None]:
         for thing in self.present:
             if thing.newcomer and arrivals.is_ready(thing):
-                thing.newcomer = False
-                arrival = arrivals.settle(thing, self._absent, self._past, outlook)
-                if arrival.absence is not None:
-                    self._resume(arrival.absence.thing, thing)
-                yield permanence.from_nowhere(arrival)
-                yield continuity.broken_path(arrival)
+                yield from self._settle(thing, outlook)
             elif thing.origins and not thing.newcomer:
                 thing.origins = [origin for origin in thing.origins if origin in self._absent]
                 for origin in thing.origins:

@@ -1,7 +1,7 @@
 """Things keep their shape, size and colour, though distance, pose and light change how they look."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean, median, pstdev
 
 from qqstr_ros.scene.events import Expectation
@@ -11,28 +11,58 @@ from qqstr_ros.voe.looks import Look
 from qqstr_ros.voe.sensing.outlook import Point
 from qqstr_ros.voe.thing import Thing
 
+_Test = Callable[[list[Look], list[Look]], tuple[float, str]]  # evidence, and what happened
+
 _AFTER = 3  # looks that must agree on a change
 _BEFORE = 8
 _CERTAIN = 7.0  # the most that one look can say against a form, in log probability
 
 
 def changed(thing: Thing) -> Finding | None:
-    """Compares the latest looks with those just before them, and with those from a while ago."""
+    """Compares the latest looks with earlier ones."""
     if len(thing.looks) < _AFTER + 1 or thing.looks[-1].sighting is not thing.last:
         return None
     looks = list(thing.looks)
     after, earlier = looks[-_AFTER:], looks[:-_AFTER]
-    findings = [
-        compare(before, after)
-        for before in ([earlier[-_BEFORE:], earlier[-3 * _BEFORE :][:_BEFORE]] if len(earlier) > _BEFORE else [earlier])
-        for compare in (_color, _shade, _form, _size, _outline)
-    ]
-    evidence, change = max(findings)
+    trials = _trials(thing, earlier, after)
+    if not trials:
+        return None
+    evidence, change, start = max((*test(before, after), before[-1].sighting.time) for before, test in trials)
     if evidence < 0.5:
         return None
-    start, end = earlier[-1].sighting.time, after[0].sighting.time
+    end = after[0].sighting.time
     when = f"between {start:.1f} s and {end:.1f} s" if end - start > 0.3 else f"at {end:.1f} s"
     return Finding(Expectation.SHAPE_CONSTANCY, thing, evidence, f"{thing.name} {change} {when}")
+
+
+def _trials(thing: Thing, earlier: list[Look], after: list[Look]) -> list[tuple[list[Look], _Test]]:
+    """Without depth, an outline takes in shadows and loses what matches the backdrop. So it is only compared across
+    a spell behind a screen, and only if it was steady on both sides."""
+    if thing.last.depth:
+        return [(before, test) for before in _spells(earlier) for test in (_color, _shade, _form, _size)]
+    before = [look for look in earlier if look.sighting.time < thing.hid_at]
+    if len(earlier) - len(before) > _BEFORE or after[0].sighting.time < thing.hid_at or len(before) < 2:
+        latest = earlier[-_AFTER:]
+        return [(latest, _color)] if len(latest) == _AFTER and _waver(latest + after) < 0.1 else []
+    before = before[-_BEFORE:]
+    if _waver(before) + _waver(after) > 0.25:
+        return []
+    return [(before, test) for test in (_color, _form, _size, _outline)]
+
+
+def _waver(looks: list[Look]) -> float:
+    return pstdev(math.log(look.sighting.area) for look in looks)
+
+
+def _spells(looks: list[Look]) -> list[list[Look]]:
+    """The latest looks, and those before it was last out of sight or else from a while ago."""
+    times = [look.sighting.time for look in looks]
+    breaks = (
+        end for end in range(len(looks) - 1, max(len(looks) - 2 * _BEFORE, 0), -1) if times[end] - times[end - 1] > 0.4
+    )
+    end = next(breaks, max(len(looks) - 2 * _BEFORE, min(_BEFORE, len(looks))))
+    older = [looks[max(end - _BEFORE, 0) : end]] if end < len(looks) else []
+    return [looks[-_BEFORE:], *older]
 
 
 def _mean(points: Sequence[Point]) -> list[float]:
@@ -98,13 +128,11 @@ def _size(before: list[Look], after: list[Look]) -> tuple[float, str]:
 
 
 def _outline(before: list[Look], after: list[Look]) -> tuple[float, str]:
-    """Without depth, outlines are too rough for a form. Their area tells, if it is steady and the distance is."""
-    if after[-1].sighting.depth or len(before) < 3:
-        return 0.0, ""
+    """An outline may be too rough for a form. Its area tells, if the thing is at the same distance."""
     old, new = ([math.log(look.sighting.area) for look in looks] for looks in (before, after))
     travel = abs(after[-1].sighting.u - before[-1].sighting.u) / after[-1].sighting.span
     growth = median(new) - median(old)
-    allowed = 0.3 + 0.05 * travel + pstdev(old) + pstdev(new)
+    allowed = 0.3 + 0.05 * travel + _waver(before) + _waver(after)
     return abs(growth) / allowed, f"changed to an outline of {math.exp(growth):.1f} times the area"
 
 

@@ -25,7 +25,7 @@ def gone(absence: Absence, time: float) -> Finding | None:
 
 
 def from_nowhere(arrival: Arrival) -> Finding | None:
-    if arrival.absence is not None or arrival.empty_at is None:
+    if not arrival.reachable or arrival.empty_at is None:
         return None
     thing = arrival.thing
     sentence = (
