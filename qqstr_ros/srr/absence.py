@@ -53,7 +53,7 @@ def weigh_absence(
         cover = 0.0
     elif place.container != NOBODY and not is_hand(things[place.container]):
         cover = max(cover, share_inside(box_of(place), box_of(things[place.container])))
-    place.shown = view * (1 - cover)
+    place.shown, place.shows = view * (1 - cover), False
     # A detector that seldom misses sees even a sliver, if the place is known well enough to say that one shows.
     vague = min(max(place.sigma[0] / place.size[0], place.sigma[1] / place.size[1]), 0.3)
     blind = min(4 * thing.miss_rate, 0.15)
@@ -76,6 +76,7 @@ def _exposure_in_depth(world: Record, place: Record, depth: np.ndarray, by_boxes
     known, blocked, empty = probe(world, depth, place)
     if known < 0.5:
         return 0.3 * by_boxes
+    place.shows = blocked + empty < 0.5 and place.container == NOBODY
     if place.overlooked:
         return ramp(blocked + empty, 0.3, 0.8)
     place.shown = min(place.shown, 1 - blocked) if empty < 0.5 else empty

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qqstr_ros.scene.compiled import Record, kernel, piece
+from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.carrying import anchor
 from qqstr_ros.srr.measures import length
 from qqstr_ros.srr.motion import shift
@@ -11,13 +11,22 @@ from qqstr_ros.srr.records import MODES, NOBODY, VV, XV, XX, V
 _POSE_ERROR = 0.02  # share of a move across the picture
 
 
-@kernel
-def warp(
-    worlds: np.ndarray, things: np.ndarray, beams: np.ndarray, order: np.ndarray, change: np.ndarray, zoom: float
-) -> None:
-    """Apply z' (u', v', 1) = H z (u, v, 1) + t, where `change` is [H | t] and t counts only with a known depth."""
-    world = worlds[0]
-    slots = order[: world.things]
+@piece
+def shift_picture(world: Record, things: np.ndarray, beams: np.ndarray, slots: np.ndarray, dx: float, dy: float) -> None:
+    if dx or dy:
+        for row in range(3):
+            for column in range(4):
+                world.change[row, column] = row == column
+        world.change[0, 2], world.change[1, 2], world.zoom = dx, dy, 1.0
+        follow_camera(world, things, beams, slots)
+
+
+@piece
+def follow_camera(world: Record, things: np.ndarray, beams: np.ndarray, slots: np.ndarray) -> None:
+    """Apply z' (u', v', 1) = H z (u, v, 1) + t, where the change is [H | t] and t counts only with a known depth."""
+    change, zoom, world.zoom = world.change, world.zoom, 0.0
+    if not zoom:
+        return
     for slot in slots:
         thing = things[slot]
         for place in beams[slot, : thing.hypotheses]:

@@ -11,7 +11,9 @@ import numpy as np
 from qqstr_ros.scene.boxes import area, ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import split
+from qqstr_ros.srr.depth import clearance
 from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, length, scale_of, student
+from qqstr_ros.srr.plumb import fall, way_down_to
 from qqstr_ros.srr.readings import is_cut
 
 _GRAVITY = 100.0  # sizes / s²
@@ -69,7 +71,11 @@ def drop_in(world: Record, things: np.ndarray, slot: int, place: Record, witness
     opening = min(max(opening, 0.05), 0.9, 0.7 * height / width)
     floor = min(0.85 * opening * (width - place.size[0]), 0.42 * (height - place.size[1]))
     before, place.opening = place.center[1], opening
-    _fall_to(world, place, base_of(container) - max(floor, 0.0))
+    height_above = clearance(world, container) if container.has_depth and witness.has_depth else math.inf
+    if height_above < 0.3 * container.extent[1]:  # the container stands on the support, and so will the thing
+        fall(world, place, max(clearance(world, place), 0.0) / place.depth)
+    else:
+        fall(world, place, way_down_to(world, place, base_of(container) - max(floor, 0.0)))
     room = max(width - place.size[0], 0.0) / 2
     place.center[0] = min(max(place.center[0], container.center[0] - 0.8 * room), container.center[0] + 0.8 * room)
     put_in(things, slot, place)
@@ -78,22 +84,6 @@ def drop_in(world: Record, things: np.ndarray, slot: int, place: Record, witness
     place.dropped = place.carried = True
     place.sigma[0] = max(place.sigma[0], 0.1 * room)
     place.sigma[1] = max(place.sigma[1], 0.06 * height)
-
-
-@piece
-def _fall_to(world: Record, place: Record, base: float) -> None:
-    """Move a place along the plumb line, which leads away from a camera that looks down, until its base is there."""
-    x, y = (
-        (place.center[0] - world.principal[0]) / world.focal[0],
-        (base_of(place) - world.principal[1]) / world.focal[1],
-    )
-    goal = (base - world.principal[1]) / world.focal[1]
-    way = min(max((goal - y) / max(world.down[1] - goal * world.down[2], 0.3), 0.0), 0.5)
-    farther = 1 + way * world.down[2]
-    place.depth *= farther
-    place.size[0], place.size[1] = place.size[0] / farther, place.size[1] / farther
-    place.center[0] = (x + way * world.down[0]) / farther * world.focal[0] + world.principal[0]
-    place.center[1] = base - place.size[1] / 2
 
 
 @piece

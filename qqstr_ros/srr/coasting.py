@@ -7,9 +7,11 @@ import numpy as np
 from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import open_hypothesis, split
+from qqstr_ros.srr.depth import clearance
 from qqstr_ros.srr.history import fit_motion
 from qqstr_ros.srr.measures import base_of, chance, length, scale_of, share_in_view, speed_of
 from qqstr_ros.srr.motion import AGILE, REST
+from qqstr_ros.srr.plumb import fall
 from qqstr_ros.srr.records import NOBODY
 
 _STOP_SHARE = 0.06  # for each half of its size that it travels unseen
@@ -77,12 +79,25 @@ def coast(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pl
         _stop(place)
     elif speed_of(place) < 0.03 * scale and place.acceleration[1] <= 0:
         _stop(place)
+    elif thing.has_depth and clearance(world, place) < math.inf:
+        _meet_support(world, place, step)
     elif place.coverer != NOBODY:
         _land(things[place.coverer], place, step)
     place.travel += step
     if place.travel > 0.5 * scale and place.weight > 0.05 and not place.overlooked:
         split(world, thing, beam, place, _STOP_SHARE * ramp(place.travel / scale, 0.0, 0.5))
         place.travel = 0.0
+
+
+@piece
+def _meet_support(world: Record, place: Record, step: float) -> None:
+    """With depth, what falls recedes along the plumb line and lands on the support."""
+    if place.velocity[1] > 1.5 * abs(place.velocity[0]):
+        place.depth *= 1 + world.down[2] * step / world.focal[1]
+        sunk = min(clearance(world, place), 0.0)
+        if sunk < 0:
+            fall(world, place, sunk / place.depth)
+            _stop(place)
 
 
 @piece

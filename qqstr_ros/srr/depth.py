@@ -40,3 +40,37 @@ def probe(world: Record, depth: np.ndarray, place: Record) -> tuple[float, float
                 blocked += surface < place.depth - 1.3 * radius - noise
                 empty += surface > place.depth + 0.2 * radius + noise
     return known / 9, blocked / max(known, 1.0), empty / max(known, 1.0)
+
+
+@piece
+def height_at(world: Record, x: float, y: float, z: float) -> float:
+    """Metres above the support of the point at a pixel and depth; infinite if no support is known."""
+    plane = world.support
+    if plane[0] == plane[1] == plane[2] == 0:
+        return np.inf
+    u, v = (x - world.principal[0]) / world.focal[0], (y - world.principal[1]) / world.focal[1]
+    return (plane[0] * u + plane[1] * v + plane[2]) * z + plane[3]
+
+
+@piece
+def clearance(world: Record, place: Record) -> float:
+    """Metres that a place could fall before it stood on the support."""
+    half_height = 0.45 * place.size[1] * place.depth / world.focal[1]
+    return height_at(world, place.center[0], place.center[1], place.depth) - half_height
+
+
+@piece
+def has_roof(world: Record, depth: np.ndarray, place: Record, z: float) -> bool:
+    """Whether a surface is seen straight above a place: it is then under or inside something, not just behind it."""
+    size = max(place.size[0], place.size[1]) * z / world.focal[0]
+    x = (place.center[0] - world.principal[0]) / world.focal[0] * z
+    y = (place.center[1] - world.principal[1]) / world.focal[1] * z
+    tolerance = 0.35 * min(place.size[0], place.size[1]) * z / world.focal[0] + depth_noise(z)
+    for step in range(2, 40):
+        rise = step * min(0.15 * size, 0.4 * tolerance)
+        far = z - rise * world.down[2]
+        u = (x - rise * world.down[0]) / far * world.focal[0] + world.principal[0]
+        surface = surface_at(world, depth, u, (y - rise * world.down[1]) / far * world.focal[1] + world.principal[1])
+        if surface > 0 and surface > far - tolerance:
+            return surface < far + tolerance
+    return False

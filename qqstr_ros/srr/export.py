@@ -16,10 +16,20 @@ _BLINK = 0.4  # seconds for which a thing that nothing covers counts as merely m
 
 
 @piece
+def count(things: np.ndarray, slots: np.ndarray) -> tuple[int, int]:
+    """The numbers of nodes, and of edges at most."""
+    nodes = edges = 0
+    for slot in slots:
+        nodes += things[slot].id != 0
+        edges += max(things[slot].hypotheses, 1)
+    return nodes, edges
+
+
+@piece
 def write_node(thing: Record, sightings: np.ndarray, start: float, node: Record) -> None:
     node.id, node.label, node.flags, node.same_as = thing.id, thing.label, thing.flags, thing.same_as
     node.scenery, node.new, node.lost = thing.scenery, thing.new, thing.lost
-    node.detection = NOBODY if thing.sighting == NOBODY else sightings[thing.sighting].row
+    node.detection = NOBODY if thing.sighting == NOBODY or thing.inferred else sightings[thing.sighting].row
     node.edges = thing.hypotheses if thing.misses else 1
     node.existence = 1 - math.exp(-1.5 * thing.evidence - 0.5)
     node.presence = 1 - thing.gone
@@ -65,9 +75,9 @@ def write_hypothesis(
                 place.entry[axis + 2],
                 place.opening,
             )
-    elif place.overlooked or place.shown > 0.25:
+    elif place.overlooked or place.shows or place.shown > 0.25:
         parent = NOBODY if place.overlooked or place.shown > 0.9 else parent
-        if world.time - thing.last_seen < _BLINK + 5 * thing.miss_rate and not thing.veiled:
+        if place.shows or (world.time - thing.last_seen < _BLINK + 5 * thing.miss_rate and not thing.veiled):
             parent, edge.relation = NOBODY, Relation.NONE
     named = parent != NOBODY and things[parent].id != 0 and not things[parent].lost
     edge.parent = things[parent].id if named else NO_PARENT

@@ -12,7 +12,7 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.looks import forget_looks
 from qqstr_ros.srr.measures import TARGET, box_of, chance, is_hand, share_in_view
 from qqstr_ros.srr.motion import restart
-from qqstr_ros.srr.records import NOBODY
+from qqstr_ros.srr.records import COVER, NOBODY
 from qqstr_ros.srr.sightings import FAINT
 from qqstr_ros.srr.unseen import release
 
@@ -56,6 +56,7 @@ def give_birth(world: Record, thing: Record, sighting: Record, index: int) -> No
         thing.odd_time[axis] = thing.size_step[axis] = thing.shrinking[axis] = 0.0
         thing.cut[axis, 0] = thing.cut[axis, 1] = 0.0
         thing.from_border |= min(box[axis], world.picture[axis] - box[axis + 2]) < 0.5 * size + 2
+    thing.inferred = sighting.label == COVER
     forget_looks(thing)
     restart(world, thing, 0.6 if world.frames == 1 else 0.3)
 
@@ -73,7 +74,7 @@ def is_believed(world: Record, thing: Record, sighting: Record) -> bool:
 def confirm(world: Record, thing: Record) -> None:
     world.last_id += 1
     thing.id, thing.new = world.last_id, True
-    if world.time > 1.0 and not thing.scenery and not is_hand(thing):
+    if world.time > 1.0 and not (thing.scenery or thing.inferred or is_hand(thing)):
         world.births += 0.1  # a mean over ten seconds
 
 
@@ -92,7 +93,9 @@ def judge_unseen(world: Record, thing: Record, leader: Record) -> None:
     )
     if thing.flags & TARGET or (left and world.time - thing.loaded < 1.0):
         return
-    if thing.evidence < _NO_GHOST and thing.born > 0:
+    if thing.inferred:
+        thing.lost = not away and min(unseen, world.time - thing.loaded) > 1.0 and leader.shown > 0.8
+    elif thing.evidence < _NO_GHOST and thing.born > 0:
         thing.lost = unseen > 0.5 + thing.evidence
     else:
         # In a busy scene the next arrival is a stranger; in a quiet one it is the same thing coming back.
@@ -107,9 +110,9 @@ def fade_birth_rate(world: Record) -> None:
 
 
 @piece
-def make_room(world: Record, things: np.ndarray, slots: np.ndarray, capacity: int) -> None:
+def make_room(world: Record, things: np.ndarray, slots: np.ndarray) -> None:
     """Past the capacity, mark the least useful things as lost: ghosts and the long unseen first, targets last."""
-    excess = -capacity
+    excess = -world.capacity
     for slot in slots:
         excess += not things[slot].lost
     for _ in range(excess):

@@ -14,16 +14,17 @@ from qqstr_ros.scene.parameters.reasoning import SrrParameters
 from qqstr_ros.srr import step
 from qqstr_ros.srr.association import PAIRS_EACH
 from qqstr_ros.srr.beam import SPARE
-from qqstr_ros.srr.camera_motion import warp
+from qqstr_ros.srr.covers import MOST_COVERS
 from qqstr_ros.srr.cues import FEATURES
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 from qqstr_ros.srr.grid import GRID
 from qqstr_ros.srr.inputs import box_arrays, fill_extras
 from qqstr_ros.srr.records import CANDIDATES, EXTRA, HYPOTHESIS, PAIR, REVIEW, SIGHTING, THING, WORLD
 from qqstr_ros.srr.sightings import DROP_REASONS
-from qqstr_ros.srr.viewpoint import Viewpoint, translation
+from qqstr_ros.srr.viewpoint import Viewpoint
 from qqstr_ros.srr.vocabulary import Vocabulary
 
+_MOST_SIGHTINGS = MAX_BOXES_A_FRAME + MOST_COVERS
 _MOST_REVIEWS = 256  # for the predictor in one frame; the rule answers the rest
 _REWIND = 0.1  # seconds: time that jumps back further is a recording that starts again
 _NO_DEPTH = np.zeros((0, 0), np.float32)
@@ -39,17 +40,17 @@ class RelationReasoner:
         self._default_camera = Camera.typical(*image_size)
         learned = parameters.relation_predictor
         self.predictor: Model | None = load_network("relations", parameters.weights) if learned else None
-        self._sightings = np.zeros(MAX_BOXES_A_FRAME, SIGHTING)
-        self._extras = np.zeros(MAX_BOXES_A_FRAME, EXTRA)
-        self._pairs = np.zeros(MAX_BOXES_A_FRAME * PAIRS_EACH, PAIR)
-        self._grids = np.zeros(3, GRID)
+        self._sightings = np.zeros(_MOST_SIGHTINGS, SIGHTING)
+        self._extras = np.zeros(_MOST_SIGHTINGS, EXTRA)
+        self._pairs = np.zeros(_MOST_SIGHTINGS * PAIRS_EACH, PAIR)
+        self._grids = np.zeros(step.GRIDS, GRID)
         self._reviews = np.zeros(_MOST_REVIEWS, REVIEW)
         self._features = np.zeros((_MOST_REVIEWS, CANDIDATES, FEATURES), np.float32)
         self.reset()
 
     def reset(self) -> None:
         """Forget everything."""
-        slots = self._parameters.capacity + MAX_BOXES_A_FRAME
+        slots = self._parameters.capacity + _MOST_SIGHTINGS
         self.dropped: Counter[str] = Counter()
         self._vocabulary = Vocabulary()
         self._viewpoint = Viewpoint(self._default_camera)
@@ -57,7 +58,10 @@ class RelationReasoner:
         self._things = np.zeros(slots, THING)
         self._beams = np.zeros((slots, self._parameters.beam + SPARE), HYPOTHESIS)
         self._order = np.arange(slots, dtype=np.int32)
-        self._scratch = np.zeros(slots, np.int32)
+        self._memory = (
+            *(self._worlds, self._things, self._beams, self._order, self._sightings, self._extras, self._pairs),
+            *(self._grids, np.zeros(slots, np.int32), self._vocabulary.words, self._reviews, self._features),
+        )
         self._number, self._start, self._latest, self._had_extras = 0, 0.0, -math.inf, False
         world = self._worlds[0]
         world["capacity"], world["learned"] = self._parameters.capacity, self.predictor is not None
@@ -77,22 +81,14 @@ class RelationReasoner:
         vocabulary = self._vocabulary
         labels = np.zeros(len(boxes), np.int32) if detections.labels is None else vocabulary.numbers(detections.labels)
 
-        memory = self._worlds, self._things, self._beams, self._order
-        frame = self._sightings, self._grids, self._scratch, vocabulary.words, self._extras
-        bad, dx, dy = step.prepare(*memory, *frame, boxes, scores, labels, float(time - self._start))
+        bad, reviews, node_count, edge_count = step.reason(*self._memory, boxes, scores, labels, depth, float(time - self._start))
         if bad:
             self.dropped += Counter(dict(zip(DROP_REASONS, self._worlds[0]["dropped"].tolist(), strict=True)))
-        if dx or dy:
-            warp(*memory, translation(dx, dy), 1.0)
-        step.identify(*memory, *frame, self._pairs, depth)
-        node_count, edge_count, reviews = step.relate(
-            *memory, self._grids, self._scratch, self._reviews, self._features, depth
-        )
         if reviews and self.predictor:
             logits = self.predictor(self._features[:reviews])
             step.answer(self._worlds, self._things, self._beams, self._reviews, logits)
         nodes, edges = np.empty(node_count, NODE), np.empty(edge_count, EDGE)
-        edge_count = step.publish(*memory, self._sightings, self._start, nodes, edges)
+        edge_count = step.publish(*self._memory[:5], self._start, nodes, edges)
         return RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, detections)
 
     def _take_evidence(self, detections: Detections) -> np.ndarray:
@@ -103,9 +99,7 @@ class RelationReasoner:
             world = self._worlds[0]
             world["has_extras"], world["has_appearance"] = has_extras, detections.appearance is not None
             self._had_extras = has_extras
-        change = self._viewpoint.follow(detections, self._worlds)
-        if change is not None:
-            warp(self._worlds, self._things, self._beams, self._order, *change)
+        self._viewpoint.follow(detections, self._worlds)
         return _NO_DEPTH if detections.depth is None else np.require(detections.depth, np.float32, "CAW")
 
     def reviewed(self) -> list[tuple[int, list[int]]]:
@@ -118,7 +112,7 @@ class RelationReasoner:
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, rather than in the first frames. Forgets everything."""
-        self.update(Detections(np.empty((0, 4)), motion=np.eye(3)), 0.0)
+        self.update(Detections(np.empty((0, 4))), 0.0)
         if self.predictor:
             step.answer(self._worlds, self._things, self._beams, self._reviews, self.predictor(self._features[:1])[:0])
         self.reset()
@@ -147,7 +141,7 @@ class RelationReasoner:
         self._worlds[:], self._things[slots], self._beams[slots] = snapshot["world"], snapshot["things"], beams
         self._worlds["learned"] = self.predictor is not None
         self._order[:] = np.concatenate([slots, np.setdiff1d(self._order, slots)])
-        for label in snapshot["labels"].tolist():
+        for label in snapshot["labels"].tolist()[len(self._vocabulary.names) :]:
             self._vocabulary.number(label)
         number, self._start, self._latest = snapshot["clock"].tolist()
         self._number, self._had_extras = int(number), True

@@ -9,6 +9,7 @@ import numpy as np
 from qqstr_ros.scene.detections import APPEARANCE_SIZE
 
 NOBODY = -1
+COVER = 1  # the label of a thing that only the depth map shows
 MODES = 3  # of motion: at rest, steady, agile
 HISTORY = 40
 LABEL_VOTES = 3
@@ -34,6 +35,9 @@ WORLD = np.dtype(
         ("focal", "f8", 2),
         ("principal", "f8", 2),
         ("pose", "f8", (3, 4)),
+        ("change", "f8", (3, 4)),  # of the view since the last frame, as camera_motion takes it
+        ("zoom", "f8"),  # 0 if the view has not changed
+        ("support", "f8", 4),  # its product with (x, y, z, 1) is the height; zeros if unknown
         ("down", "f8", 3),  # gravity's direction in the optical frame
         # What has been learned of the detector and the scene.
         ("noise", "f8"),  # of an edge, as a share of the box's size
@@ -93,6 +97,7 @@ THING = np.dtype(
         ("new", "?"),
         ("lost", "?"),
         ("from_border", "?"),
+        ("inferred", "?"),  # no detector reports it
         ("named", "?"),  # its label tells it from other kinds of thing
         ("label", "i4"),
         ("labels", "i4", LABEL_VOTES),
@@ -183,6 +188,7 @@ HYPOTHESIS = np.dtype(
         ("shown", "f8"),  # share of it that should be visible
         ("exposed", "f8"),  # frames in which it should have been detected
         ("overlooked", "?"),  # it is in front of whatever overlaps it, and the detector has missed it
+        ("shows", "?"),  # the depth map has a surface just where the thing's own would be
         ("departed", "?"),  # it moved out of the picture, rather than the camera away from it
         # On its own.
         ("drag", "f8"),  # 1/s
@@ -218,6 +224,7 @@ REVIEW = np.dtype(
         ("thing", "i4"),
         ("count", "i4"),
         ("candidates", "i4", CANDIDATES),
+        ("roofed", "?"),  # the depth map shows a surface above it
         ("vanished", "f8"),
         ("center", "f8", 2),
         ("size", "f8", 2),

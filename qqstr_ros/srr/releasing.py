@@ -9,9 +9,11 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import split
 from qqstr_ros.srr.carrying import can_hold, drop_in, opening_of
 from qqstr_ros.srr.coasting import ground_behind
+from qqstr_ros.srr.depth import clearance
 from qqstr_ros.srr.grid import overlapping
 from qqstr_ros.srr.measures import box_of, chance, is_hand, speed_of
 from qqstr_ros.srr.motion import stride_of
+from qqstr_ros.srr.plumb import fall
 from qqstr_ros.srr.records import NOBODY
 
 _LETS_GO_IN_THE_OPEN = 0.3  # times a second, while it is still
@@ -76,6 +78,8 @@ def _leave_at(
     inside = split(world, thing, beam, left, odds / (1 + odds))
     inside.origin = left.origin
     drop_in(world, things, target, inside, thing if seen_going_in else hand)
-    if hand.misses or (hand.cover[1, 0] > 0.5 and hand.cover[1, 1] > 0.5):  # how far down it reached did not show
+    if thing.has_depth and clearance(world, left) < math.inf:
+        fall(world, left, max(clearance(world, left), 0.0) / left.depth)
+    elif hand.misses or (hand.cover[1, 0] > 0.5 and hand.cover[1, 1] > 0.5):  # how far down it reached did not show
         left.center[1] = max(left.center[1], ground_behind(things[target]) - left.size[1] / 2)
         left.sigma[1] = max(left.sigma[1], 0.12 * things[target].size[1])

@@ -17,7 +17,28 @@ _SMALLEST = 1e-3  # pixels
 
 
 @piece
-def rank(
+def take_detections(
+    world: Record,
+    boxes: np.ndarray,
+    scores: np.ndarray,
+    labels: np.ndarray,
+    words: np.ndarray,
+    extras: np.ndarray,
+    sightings: np.ndarray,
+    rows: np.ndarray,
+) -> int:
+    """Make a sighting of each good detection, and give the number of bad ones."""
+    _rank(world, boxes, scores, labels, words, rows)
+    for index in range(world.sightings):
+        sighting, row = sightings[index], rows[index]
+        sighting.row, sighting.label = row, labels[row]
+        _load(world, sighting, boxes[row], scores[row], words[labels[row]], extras[row])
+    _rescale_scores(world, sightings[: world.sightings])
+    return len(boxes) - world.sightings
+
+
+@piece
+def _rank(
     world: Record, boxes: np.ndarray, scores: np.ndarray, labels: np.ndarray, words: np.ndarray, rows: np.ndarray
 ) -> None:
     """Put the good detections' rows into `rows`, best first, whatever order they came in, and count the bad ones."""
@@ -63,7 +84,7 @@ def _precedes(boxes: np.ndarray, scores: np.ndarray, labels: np.ndarray, words: 
 
 
 @piece
-def load(world: Record, sighting: Record, box: np.ndarray, score: float, word: Record, extra: Record) -> None:
+def _load(world: Record, sighting: Record, box: np.ndarray, score: float, word: Record, extra: Record) -> None:
     for axis in range(2):
         # Detectors may box past the border, but not by more than the picture again.
         low = max(box[axis], -world.picture[axis])
@@ -77,7 +98,7 @@ def load(world: Record, sighting: Record, box: np.ndarray, score: float, word: R
 
 
 @piece
-def rescale_scores(world: Record, sightings: np.ndarray) -> None:
+def _rescale_scores(world: Record, sightings: np.ndarray) -> None:
     """Some detectors are never sure. Their scores count against their own best."""
     if len(sightings):
         world.top_score = max(sightings[0].score, world.top_score * (1 - 0.01 * world.dt))
@@ -86,8 +107,8 @@ def rescale_scores(world: Record, sightings: np.ndarray) -> None:
 
 
 @piece
-def survey(world: Record, sightings: np.ndarray, things: np.ndarray, slots: np.ndarray, grid: Record) -> None:
-    """Index the sightings, and mark those that show known scenery."""
+def survey(world: Record, sightings: np.ndarray, things: np.ndarray, slots: np.ndarray, grid: Record, depth: np.ndarray) -> None:
+    """Index the sightings, mark those that show known scenery, and note what overlaps each."""
     grid.count = 0
     for index in range(len(sightings)):
         insert(grid, index, box_of(sightings[index]))
@@ -97,10 +118,12 @@ def survey(world: Record, sightings: np.ndarray, things: np.ndarray, slots: np.n
             box = box_of(things[slot])
             for index in overlapping(grid, box):
                 sightings[index].scenery |= iou(box, box_of(sightings[index])) > 0.4
+    for index in range(len(sightings)):
+        _note_overlaps(world, sightings, index, grid, depth)
 
 
 @piece
-def note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Record, depth: np.ndarray) -> None:
+def _note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Record, depth: np.ndarray) -> None:
     """Find whether a sighting doubles another, and which of its edges may be cuts."""
     sighting = sightings[index]
     box = box_of(sighting)

@@ -12,16 +12,11 @@ from qqstr_ros.scene.errors import InputError
 _USUAL_DOWN = np.array([0.0, math.cos(0.5), math.sin(0.5)])  # a camera over a table looks about 30 degrees down
 
 
-def translation(dx: float, dy: float) -> np.ndarray:
-    """The change that shifts the picture, as camera_motion.warp takes it."""
-    return np.array([[1.0, 0.0, dx, 0.0], [0.0, 1.0, dy, 0.0], [0.0, 0.0, 1.0, 0.0]])
-
-
 class Viewpoint:
     def __init__(self, camera: Camera) -> None:
         self._camera = camera
         self._pose = np.eye(4)
-        self._posed = False
+        self._posed = self._supported = False
         self._down = _USUAL_DOWN
 
     def describe(self, world: np.void) -> None:
@@ -31,13 +26,16 @@ class Viewpoint:
         world["principal"], world["pose"] = (camera.cx + 0.5, camera.cy + 0.5), self._pose[:3]
         world["down"] = self._down
 
-    def follow(self, detections: Detections, worlds: np.ndarray) -> tuple[np.ndarray, float] | None:
-        """Take the frame's camera and pose. Gives the change and zoom for camera_motion.warp, or None for none."""
+    def follow(self, detections: Detections, worlds: np.ndarray) -> None:
+        """Take the frame's camera and pose. Notes in the world how the view has changed."""
+        if detections.support is not None or self._supported:
+            self._supported = detections.support is not None and bool(np.isfinite(detections.support).all())
+            worlds[0]["support"] = detections.support if self._supported else 0.0
         if detections.gravity is not None and np.isfinite(detections.gravity).all():
             worlds[0]["down"] = self._down = detections.gravity
         camera, pose, motion = detections.camera or self._camera, detections.pose, detections.motion
         if pose is None and motion is None and (camera is self._camera or camera == self._camera):
-            return None
+            return
         change = np.zeros((3, 4))
         move = np.eye(4)
         if pose is not None:
@@ -54,7 +52,7 @@ class Viewpoint:
             change, zoom = motion @ change, zoom * math.sqrt(abs(np.linalg.det(motion)))
         self._camera = camera
         self.describe(worlds[0])
-        return change, zoom
+        worlds[0]["change"], worlds[0]["zoom"] = change, zoom
 
     def snapshot(self) -> np.ndarray:
         return np.array([*astuple(self._camera), self._posed, *self._pose.ravel()])

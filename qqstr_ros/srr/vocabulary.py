@@ -9,7 +9,7 @@ import numpy as np
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.limits import MAX_LABELS
 from qqstr_ros.srr.looks import HOLLOW
-from qqstr_ros.srr.records import LABEL
+from qqstr_ros.srr.records import COVER, LABEL
 
 _GENERIC = re.compile(r"\W*(object|thing|item|unknown|none)?[\W\d]*")
 _HANDS = re.compile(r"\b(hand|gripper|glove)s?\b")
@@ -29,6 +29,9 @@ class Vocabulary:
         self.words = np.zeros(MAX_LABELS, LABEL)
         self._numbers: dict[str, int] = {}
         self.number("")
+        # At records.COVER. A detector's own "cover" gets another number.
+        self.names.append("cover")
+        self.words[COVER] = 0, False, False, 0.0
 
     def numbers(self, labels: Sequence[str]) -> np.ndarray:
         try:
