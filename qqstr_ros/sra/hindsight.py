@@ -80,7 +80,9 @@ class _Pass:
             if earlier is None:
                 continue
             winner = earlier
-            if (winner["state"], winner["parent"]) != (rows["state"][row], rows["parent"][row]):
+            apart = np.linalg.norm(_centers(winner["box"]) - _centers(rows["box"][row])) / (winner["box"][2:].mean() + 1)
+            taken_in = winner["state"] in _HELD and rows["state"][row] == State.OCCLUDED
+            if apart > 0.5 or taken_in:
                 for field in ("state", "parent", "box", "position"):
                     rows[field][row] = winner[field]
                 rows["region"][row] = winner["box"]
@@ -135,8 +137,8 @@ def _ancestor(places: np.ndarray, place: np.void) -> np.void | None:
     held = np.isin(places["state"], _HELD) == (place["state"] in _HELD)
     for matches in (
         places["branch"] == place["branch"],
-        held & (places["parent"] == place["parent"]),
         places["branch"] == place["origin"],
+        held & (places["parent"] == place["parent"]),
     ):
         if matches.any():
             return places[matches.argmax()]

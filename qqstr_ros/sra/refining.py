@@ -18,7 +18,7 @@ CONDITION = _SUMMARY + 8 * (TRAIL - 1)
 TRAJECTORY = 4 * TRAIL  # corrections of x, y, log w and log h, in the object's sizes, the newest frame first
 ANSWER = TRAJECTORY + 2  # then the logarithm of the mean error in x and y
 
-_SIGMA_PER_MEAN_ERROR = 1.35
+_SIGMA_PER_MEAN_ERROR = 2.0
 _HAND = int(Flag.HAND)
 
 

@@ -12,7 +12,7 @@ from qqstr_ros.srr.measures import box_of, is_hand, share_in_view
 from qqstr_ros.srr.records import NOBODY
 
 _MISS_TAIL = 2.5  # misses come in runs: P(a run outlasts n frames) falls as n to this power
-_HAND_OPACITY = 0.8  # much of a hand's box is air
+_HAND_OPACITY = 0.92  # much of a hand's box is air
 
 
 @piece

@@ -9,7 +9,7 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.depth import depth_noise
 from qqstr_ros.srr.grid import build, insert, overlapping
 from qqstr_ros.srr.looks import appearance_odds, label_odds, shown_share
-from qqstr_ros.srr.measures import box_of, is_hand, speed_of
+from qqstr_ros.srr.measures import TARGET, box_of, is_hand, speed_of
 from qqstr_ros.srr.motion import AGILE, REST, stride_of
 from qqstr_ros.srr.readings import Four, emerging_of, is_cut, lasting_odds, readings, restore, size_odds, sliver_of
 from qqstr_ros.srr.records import MODES, NOBODY, XX, X
@@ -88,6 +88,8 @@ def list_pairs(
         if _is_too_large(world, thing, sighting) or (sighting.score < FAINT and not _is_continued(thing, sighting)):
             continue
         odds = label_odds(world, thing, sighting.label) * (1.0 if thing.id else 0.03) * _depth_odds(thing, sighting)
+        if sighting.flags & thing.flags & TARGET:
+            odds *= 100
         if world.has_appearance:
             odds *= appearance_odds(thing, extra.appearance, shown_share(thing, sighting))
         density, hypothesis = _box_density(world, things, thing, beams[slot], sighting)

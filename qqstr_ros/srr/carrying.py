@@ -71,11 +71,10 @@ def drop_in(world: Record, things: np.ndarray, slot: int, place: Record, witness
     opening = min(max(opening, 0.05), 0.9, 0.7 * height / width)
     floor = min(0.85 * opening * (width - place.size[0]), 0.42 * (height - place.size[1]))
     before, place.opening = place.center[1], opening
-    height_above = clearance(world, container) if container.has_depth and witness.has_depth else math.inf
-    if height_above < 0.3 * container.extent[1]:  # the container stands on the support, and so will the thing
-        fall(world, place, max(clearance(world, place), 0.0) / place.depth)
-    else:
-        fall(world, place, way_down_to(world, place, base_of(container) - max(floor, 0.0)))
+    way = way_down_to(world, place, base_of(container) - max(floor, 0.0))
+    if container.has_depth and witness.has_depth and clearance(world, container) < 0.3 * container.extent[1]:
+        way = (way + clearance(world, place) / place.depth) / 2  # the floor is about as high as the support
+    fall(world, place, way)
     room = max(width - place.size[0], 0.0) / 2
     place.center[0] = min(max(place.center[0], container.center[0] - 0.8 * room), container.center[0] + 0.8 * room)
     put_in(things, slot, place)

@@ -27,12 +27,15 @@ _LOOK_BACK = 0.45  # seconds
 @piece
 def falls_into(world: Record, thing: Record, container: Record) -> float:
     """0 to 1: how plainly the thing was on its way down into the container when it was last seen."""
-    x, base, _, _ = box_at(thing, thing.last_seen - _LOOK_BACK)
-    down = thing.seen_center[1] + thing.seen_size[1] / 2 - base
-    steep = down / (length(thing.seen_center[0] - x, down) + 1e-9)
-    top = container.center[1] - container.size[1] / 2
-    from_above = ramp((base - top) / container.size[1], 0.8, 0.5)
-    return ramp(down / thing.seen_size[1], 0.15, 0.5) * ramp(steep, 0.3, 0.7) * from_above
+    most, top = 0.0, container.center[1] - container.size[1] / 2
+    for back in (max(0.3 * _LOOK_BACK, 1.1 * world.period), _LOOK_BACK):
+        x, base, _, _ = box_at(thing, thing.last_seen - back)
+        down = thing.seen_center[1] + thing.seen_size[1] / 2 - base
+        steep = down / (length(thing.seen_center[0] - x, down) + 1e-9)
+        from_above = ramp((base - top) / container.size[1], 0.8, 0.5)
+        most = max(most, ramp(down / thing.seen_size[1], 0.15, 0.5) * ramp(steep, 0.3, 0.7) * from_above)
+    # What a hand held until just now was in the air.
+    return max(most, 0.6 * (world.time - thing.handled < 0.6 and not container.moving))
 
 
 @piece

@@ -76,7 +76,7 @@ def write_hypothesis(
                 place.opening,
             )
     elif place.overlooked or place.shows or place.shown > 0.25:
-        parent = NOBODY if place.overlooked or place.shown > 0.9 else parent
+        parent = NOBODY if place.shown > 0.9 and not place.overlooked else parent
         if place.shows or (world.time - thing.last_seen < _BLINK + 5 * thing.miss_rate and not thing.veiled):
             parent, edge.relation = NOBODY, Relation.NONE
     named = parent != NOBODY and things[parent].id != 0 and not things[parent].lost

@@ -40,6 +40,10 @@ def judge_scenery(world: Record, things: np.ndarray, thing: Record, sightings: n
 def judge_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -> None:
     """A thing that moves with a hand that touches it, or with a box that it lies in, is held by it."""
     thing = things[slot]
+    thing.toucher = 0
+    for index in overlapping(solids, box_of(thing)):
+        if is_hand(things[index]) and index != slot:
+            thing.toucher = things[index].id
     if thing.holder != NOBODY:
         holder = things[thing.holder]
         if holder.misses and world.time - holder.last_seen < 0.3:
@@ -54,7 +58,7 @@ def judge_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -
         holder.busy, holder.busy_with = world.time, thing.id
         thing.handled = world.time if is_hand(holder) else thing.handled
         if _may_be_hand(holder):
-            holder.flags |= HAND
+            holder.flags, holder.handy = holder.flags | HAND, 1.0
             holder.holder, holder.grip = NOBODY, 0.0
     if thing.grip <= HELD and not thing.moving and world.time - thing.handled < 0.5:
         _note_set_down(world, things, slot, solids)

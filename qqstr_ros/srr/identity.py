@@ -10,7 +10,7 @@ import numpy as np
 from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.looks import appearance_odds, label_odds
-from qqstr_ros.srr.measures import is_hand, length, scale_of, share_in_view, student
+from qqstr_ros.srr.measures import TARGET, is_hand, length, scale_of, share_in_view, student
 from qqstr_ros.srr.motion import shift
 from qqstr_ros.srr.records import LABEL_VOTES, NOBODY
 
@@ -29,7 +29,10 @@ def find_predecessor(world: Record, things: np.ndarray, beams: np.ndarray, unsee
         if not old.id or old.lost or old.born >= young.born or old.last_seen > young.born + _OVERLAP:
             continue
         odds = _likeness(world, old, young) / arrivals
-        if odds > 0.01:
+        if old.flags & young.flags & TARGET:  # the follower vouches for it, wherever it is
+            odds = 1e3 * (odds + 1e-2) * (1e-2 + _return_rate(world, old, beams[slot], young))
+            best, chosen = (odds + 3, slot) if odds + 3 > best else (best, chosen)
+        elif odds > 0.01:
             odds *= _return_rate(world, old, beams[slot], young)
             container = beams[slot, 0].container if old.misses else NOBODY
             if container != NOBODY and things[container].misses > 2 and not is_hand(things[container]):
@@ -142,7 +145,7 @@ def find_switch(
 def _may_be_confused(a: Record, b: Record) -> bool:
     reach = 4 * max(scale_of(a), scale_of(b))
     near = abs(a.center[0] - b.center[0]) < reach and abs(a.center[1] - b.center[1]) < reach
-    return near and 0.5 < scale_of(a) / scale_of(b) < 2
+    return near and 0.67 < scale_of(a) / scale_of(b) < 1.5
 
 
 @piece
@@ -158,6 +161,7 @@ def swap_identities(things: np.ndarray, beams: np.ndarray, slots: np.ndarray, fi
     a.id, b.id = b.id, a.id
     a.flags, b.flags = b.flags, a.flags
     a.label, b.label = b.label, a.label
+    a.handy, b.handy = b.handy, a.handy
     a.hollow, b.hollow = b.hollow, a.hollow
     a.evidence, b.evidence = b.evidence, a.evidence
     a.born, b.born = b.born, a.born

@@ -43,7 +43,7 @@ def shown_share(thing: Record, sighting: Record) -> float:
 
 @piece
 def forget_looks(thing: Record) -> None:
-    thing.looks, thing.strange_frames = 0.0, 0
+    thing.looks, thing.handy, thing.strange_frames = 0.0, 0.0, 0
     for vote in range(LABEL_VOTES):
         thing.labels[vote], thing.votes[vote] = NOBODY, 0.0
     for index in range(len(thing.appearance)):
@@ -64,10 +64,11 @@ def take_looks(world: Record, thing: Record, sighting: Record, extra: Record, wo
         return
     _vote(thing, sighting.label, sighting.score + 0.01)
     thing.named = not words[thing.label].generic
-    if sighting.label == thing.label:
-        # A first label may have been wrong; a hand that was known by its deeds has no label.
-        thing.flags = (thing.flags & ~HAND if thing.named else thing.flags) | sighting.flags
-    thing.flags |= sighting.flags & TARGET
+    # One label may be wrong. A hand that is known by its deeds has none to lose.
+    if sighting.flags & HAND or thing.named:
+        thing.handy += max(1 / (thing.hits + 1), 0.01) * ((sighting.flags & HAND != 0) - thing.handy)
+    kept = (thing.flags | sighting.flags) & (TARGET | CONTAINER if sighting.label == thing.label else TARGET)
+    thing.flags = kept | (thing.flags & CONTAINER) | (HAND if thing.handy > 0.4 else 0)
     thing.hollow = HOLLOW if thing.flags & CONTAINER else words[thing.label].hollow
     if world.has_appearance and math.isfinite(extra.appearance[0]):
         weight = shown * shown + 1e-3

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import iou
+from qqstr_ros.scene.boxes import area, iou
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.looks import forget_looks
 from qqstr_ros.srr.measures import TARGET, box_of, chance, is_hand, share_in_view
@@ -36,7 +36,7 @@ def may_be_new(things: np.ndarray, sighting: Record, pairs: np.ndarray) -> bool:
 
 @piece
 def give_birth(world: Record, thing: Record, sighting: Record, index: int) -> None:
-    thing.id = thing.same_as = thing.flags = thing.hits = thing.misses = thing.samples = thing.hypotheses = 0
+    thing.id = thing.toucher = thing.same_as = thing.flags = thing.hits = thing.misses = thing.samples = thing.hypotheses = 0
     thing.new = thing.lost = thing.moving = thing.has_depth = thing.scenery = thing.veiled = thing.from_border = False
     thing.evidence = thing.backdrop = thing.grip = thing.doubt = thing.gone = thing.gone_time = thing.twin_odds = 0.0
     thing.born = world.time
@@ -95,6 +95,8 @@ def judge_unseen(world: Record, thing: Record, leader: Record) -> None:
         return
     if thing.inferred:
         thing.lost = not away and min(unseen, world.time - thing.loaded) > 1.0 and leader.shown > 0.8
+    elif area(box_of(thing)) > 0.15 * world.picture[0] * world.picture[1] and not (away or is_hand(thing)):
+        thing.lost = thing.gone_time > 30.0 / (1 + 100 * world.birth_rate)  # detectors notice furniture on and off
     elif thing.evidence < _NO_GHOST and thing.born > 0:
         thing.lost = unseen > 0.5 + thing.evidence
     else:

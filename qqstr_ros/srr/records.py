@@ -102,6 +102,7 @@ THING = np.dtype(
         ("label", "i4"),
         ("labels", "i4", LABEL_VOTES),
         ("votes", "f8", LABEL_VOTES),
+        ("handy", "f8"),  # share of its sightings that called it a hand
         ("hollow", "f8"),  # log-odds shift for holding things
         ("evidence", "f8"),  # that it is no ghost
         ("born", "f8"),
@@ -148,6 +149,7 @@ THING = np.dtype(
         ("holder", "i4"),
         ("grip", "f8"),  # evidence that the holder holds it while it is visible
         ("held_since", "f8"),
+        ("toucher", "i4"),  # the id of a hand that overlapped it when it was last seen, or 0
         ("handled", "f8"),  # when a hand last held it
         ("twin", "i4"),  # a thing that it may have been swapped with in this frame
         ("twin_odds", "f8"),

@@ -11,7 +11,8 @@ from qqstr_ros.srr.carrying import can_hold, drop_in, put_in
 from qqstr_ros.srr.cues import falls_into
 from qqstr_ros.srr.depth import has_roof
 from qqstr_ros.srr.grid import overlapping
-from qqstr_ros.srr.measures import box_of, is_hand, speed_of
+from qqstr_ros.srr.history import box_at
+from qqstr_ros.srr.measures import base_of, box_of, is_hand, speed_of
 from qqstr_ros.srr.records import CANDIDATES, NOBODY
 
 _EARLY = 0.5  # seconds in which a review looks at where the thing was last seen
@@ -65,11 +66,13 @@ def open_review(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, 
     review.roofed = depth.size > 0 and thing.has_depth and not early and has_roof(world, depth, review, thing.depth)
     box = around(review.center, review.size)
     reach = grown(box, 0.3 * review.size[0], 0.5 * review.size[1])
-    for index in overlapping(solids, reach):
+    # A hand that touched it a frame ago may be well away by now.
+    arm = 3 * max(review.size[0], review.size[1]) * (thing.misses == 1 and thing.toucher != 0)
+    for index in overlapping(solids, grown(reach, arm, arm)):
         other = things[index]
         if index == slot or not other.id or not can_hold(other, thing):
             continue
-        if index != thing.holder and share_inside(reach, box_of(other)) < 0.12:
+        if index != thing.holder and other.id != thing.toucher and share_inside(reach, box_of(other)) < 0.12:
             continue
         _add_candidate(things, review, index)
     return review.count > 0
@@ -142,12 +145,16 @@ def _takes_part(place: Record, review: Record, early: bool) -> bool:
 @piece
 def _enter(world: Record, things: np.ndarray, review: Record, slot: int, place: Record, early: bool) -> None:
     thing, container = things[review.thing], things[slot]
-    held = slot == thing.holder and thing.grip > 0.5 and thing.misses == 1
+    held = thing.misses == 1 and (container.id == thing.toucher or (slot == thing.holder and thing.grip > 0.5))
     for axis in range(2):
         place.size[axis] = review.size[axis]
-        place.center[axis] = thing.center[axis] if held else review.center[axis]
+        place.center[axis] = thing.center[axis] if held and thing.moving else review.center[axis]
+    if held and not thing.moving:  # it was taken up in this very frame
+        x, base, _, _ = box_at(container, thing.last_seen)
+        place.center[0] += container.center[0] - x
+        place.center[1] += base_of(container) - base
     if early and not is_hand(container) and falls_into(world, thing, container) > 0.3:
         drop_in(world, things, slot, place, thing)
     else:
         put_in(things, slot, place)
-        place.carried = held
+        place.carried = held and (thing.moving or container.moving)

@@ -97,9 +97,12 @@ def _take_depth(world: Record, thing: Record, sighting: Record, extra: Record) -
         thing.has_depth, share = True, 1.0
         thing.bias[0] = thing.bias[1] = thing.extent[2] = 0.0
     elif thing.moving or thing.misses:
-        share = max(share, 0.3)
+        share = max(share, 0.5)
+    before = thing.depth
     thing.depth += share * (sighting.depth - thing.depth)
     for axis in range(2):
+        if share < 1 and thing.cut[axis, 0] + thing.cut[axis, 1] > 0:  # its distance tells the size that cover hides
+            thing.mean_size[axis] *= min(max(before / thing.depth, 0.9), 1.1)
         thing.extent[axis] = thing.size[axis] * thing.depth / world.focal[axis]
         projected = extra.center[axis] / sighting.depth * world.focal[axis] + world.principal[axis]
         if trust > 0.8 and math.isfinite(projected):

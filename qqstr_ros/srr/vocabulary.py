@@ -11,7 +11,7 @@ from qqstr_ros.scene.limits import MAX_LABELS
 from qqstr_ros.srr.looks import HOLLOW
 from qqstr_ros.srr.records import COVER, LABEL
 
-_GENERIC = re.compile(r"\W*(object|thing|item|unknown|none)?[\W\d]*")
+_GENERIC = re.compile(r"((.*\W)?(object|thing|item|unknown|none))?[\W\d]*")
 _HANDS = re.compile(r"\b(hand|gripper|glove)s?\b")
 _CONTAINERS = re.compile(
     r"\b(backpack|bag|basket|bin|bowl|box|bucket|carton|case|cone|container|crate|cup|drawer|glass|handbag|jar|lid"

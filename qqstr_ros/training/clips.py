@@ -40,7 +40,12 @@ class Truth:
         self.boxes, self.holders = np.full((*shape, 4), np.nan), np.zeros(shape, int)
         self.boxes[cells] = table[BOX]
         self.holders[cells] = table["parent"].where((table["state"] != "occluded") & (table["parent"] != NO_PARENT), 0)
-        tracks = tracks_table(tracks for tracks in run)
+        self.hidden, self.hands = np.zeros(shape, bool), np.zeros(shape[1], bool)
+        self.hidden[cells] = table["state"] != "visible"
+        # The props are there from the start; labels may be absent.
+        self.hands[table.loc[table["frame"] > 1, "id"].unique()] = True
+        self.hands[table.loc[table["frame"] == 1, "id"]] = False
+        tracks = tracks_table(run)
         detected = np.concatenate([tracks.rows["detection"] >= 0 for tracks in run])
         seen = sightings(table, tracks[detected]).pivot(index="frame", columns="track", values="id")
         known = seen.reindex(index=range(1, len(run) + 1), columns=range(int(tracks["id"].max()) + 1))

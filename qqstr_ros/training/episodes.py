@@ -12,7 +12,7 @@ from qqstr_ros.srr.records import CANDIDATES
 from qqstr_ros.tracker import Tracker
 from qqstr_ros.training.clips import Clip, Truth
 
-_ARRIVING = 0.5  # seconds in which a container that is still on its way counts
+_SETTLING = 1.0  # seconds in which a container that is still on its way counts
 _LIFTING = 1.2  # seconds before a return in which the container may already have let go
 
 
@@ -35,17 +35,24 @@ def from_labels(clip: Clip) -> Iterator[Example]:
     times = np.array([time for _, time in clip.frames])
     for review in reviews:
         if truth.ids[review.frame, review.hidden]:
-            until = np.searchsorted(times, times[review.frame] + _ARRIVING, "right")
-            yield Example(review.features, true_relation(truth, review, int(until)))
+            until = int(np.searchsorted(times, times[review.frame] + _SETTLING, "right"))
+            for holder in _holders(truth, review, until):
+                yield Example(review.features, np.eye(CANDIDATES + 1)[holder])
 
 
-def true_relation(truth: Truth, review: Review, until: int) -> np.ndarray:
-    """One-hot: the last of the candidates to hold the object before the frame `until`, or none."""
+def _holders(truth: Truth, review: Review, until: int) -> list[int]:
+    """Which candidate, from 1, or 0 for none, holds the object first, and which holds it in the end.
+
+    A hand that hides a toy is right at first, and the box that it leaves it in is right as well.
+    """
     ids = truth.ids[review.frame]
-    holders = truth.holders[review.frame : until, ids[review.hidden]]
-    candidates = ids[review.candidates].tolist()
-    held = [holder for holder in holders.tolist() if holder and holder in candidates]
-    return np.eye(CANDIDATES + 1)[candidates.index(held[-1]) + 1 if held else 0]
+    own, candidates = ids[review.hidden], [0, *ids[review.candidates].tolist()]
+    hidden = truth.hidden[review.frame : until, own]
+    spell = hidden.argmax() + np.append(hidden[hidden.argmax() :], False).argmin() if hidden.any() else 1
+    holders = truth.holders[review.frame : review.frame + spell, own].tolist()
+    found = [candidates.index(holder) if holder in candidates else 0 for holder in holders]
+    first = next((index for index in found if index), 0)
+    return [first, found[-1] if first and truth.hands[candidates[first]] else first]
 
 
 def from_returns(clip: Clip) -> Iterator[Example]:
