@@ -80,7 +80,9 @@ class _Pass:
             if earlier is None:
                 continue
             winner = earlier
-            apart = np.linalg.norm(_centers(winner["box"]) - _centers(rows["box"][row])) / (winner["box"][2:].mean() + 1)
+            apart = np.linalg.norm(_centers(winner["box"]) - _centers(rows["box"][row])) / (
+                winner["box"][2:].mean() + 1
+            )
             taken_in = winner["state"] in _HELD and rows["state"][row] == State.OCCLUDED
             if apart > 0.5 or taken_in:
                 for field in ("state", "parent", "box", "position"):

@@ -9,7 +9,7 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.depth import depth_noise
 from qqstr_ros.srr.grid import build, insert, overlapping
 from qqstr_ros.srr.looks import appearance_odds, label_odds, shown_share
-from qqstr_ros.srr.measures import TARGET, box_of, is_hand, speed_of
+from qqstr_ros.srr.measures import TARGET, box_of, is_hand, is_unwatched, speed_of
 from qqstr_ros.srr.motion import AGILE, REST, stride_of
 from qqstr_ros.srr.readings import Four, emerging_of, is_cut, lasting_odds, readings, restore, size_odds, sliver_of
 from qqstr_ros.srr.records import MODES, NOBODY, XX, X
@@ -179,7 +179,7 @@ def _box_density(
             container = beam[index].container
             held = container != NOBODY and is_hand(things[container])
             density = (1.001 - thing.gone) * _place_density(world, thing, beam[index], held, sighting)
-            if container != NOBODY and things[container].misses > 2 and not held:
+            if container != NOBODY and not held and is_unwatched(world, things[container]):
                 density *= 0.005  # its container would show first
             total += density
             if density > best:
@@ -200,7 +200,7 @@ def _place_density(world: Record, thing: Record, place: Record, held: bool, sigh
         near *= _axis_density(thing, place, sighting, axis, odds, place.center[axis], variance)
         far *= _axis_density(thing, place, sighting, axis, odds, place.center[axis], variance + wander * wander)
     # What is hidden seldom shows in any one frame, and what is under a cup less often still.
-    shows = 0.3 * place.shown + (0.02 if place.container == NOBODY or held else 0.006 if place.dropped else 0.002)
+    shows = 0.3 * place.shown + (0.02 if place.container == NOBODY or held else 0.006 if place.dropped else 0.001)
     return (place.weight + 1e-3) * shows * (near + far)
 
 

@@ -12,7 +12,9 @@ _POSE_ERROR = 0.02  # share of a move across the picture
 
 
 @piece
-def shift_picture(world: Record, things: np.ndarray, beams: np.ndarray, slots: np.ndarray, dx: float, dy: float) -> None:
+def shift_picture(
+    world: Record, things: np.ndarray, beams: np.ndarray, slots: np.ndarray, dx: float, dy: float
+) -> None:
     if dx or dy:
         for row in range(3):
             for column in range(4):

@@ -8,17 +8,15 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import area, ramp, share_inside
+from qqstr_ros.scene.boxes import area, share_inside
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import split
 from qqstr_ros.srr.depth import clearance
-from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, length, scale_of, student
+from qqstr_ros.srr.lifting import weigh_lifting
+from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, length, scale_of
 from qqstr_ros.srr.plumb import fall, way_down_to
-from qqstr_ros.srr.readings import is_cut
 
 _GRAVITY = 100.0  # sizes / s²
-_UNEXPLAINED = 0.003  # that a lifted cup shows nothing, though the thing was thought to be under it
-_LIFTED = 0.8  # share of the cups that move straight up the picture which were lifted off, not slid away
 
 
 @piece
@@ -38,7 +36,7 @@ def is_descending(container: Record) -> bool:
 def put_in(things: np.ndarray, slot: int, place: Record) -> None:
     """Make a hypothesis say that the thing is in a container, just where it stands."""
     container = things[slot]
-    place.container, place.armed, place.rest_width = slot, True, container.size[0]
+    place.container, place.armed, place.rest_width, place.lifted = slot, True, container.size[0], 0.0
     place.pivot[0], place.pivot[1] = 0.5, 1.0
     for axis in range(2):
         place.rest[axis] = place.center[axis]
@@ -137,7 +135,7 @@ def ride(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pla
         place.velocity[axis] = container.velocity[axis]
     if container.has_depth == thing.has_depth:
         place.depth = container.depth + place.depth_offset
-    _branch_on_departure(world, container, thing, beam, place)
+    weigh_lifting(world, container, thing, beam, place)
     if container.twin_odds > 0.01 and place.weight > 0.05 and can_hold(things[container.twin], thing):
         _branch_to_twin(world, things, thing, beam, place)
 
@@ -164,42 +162,6 @@ def _is_taken_along(world: Record, container: Record, place: Record) -> bool:
         if place.rested < 0.1 + 20 * container.noise:
             anchor(container, place, 1.0 if place.rested < 0.15 else chance(5.0, world.dt))
     return False
-
-
-@piece
-def _branch_on_departure(world: Record, container: Record, thing: Record, beam: np.ndarray, place: Record) -> None:
-    """A container that sets off may leave the thing behind, above all if it rises."""
-    if not container.moving or container.misses > 2:
-        place.armed, place.rest[0], place.rest[1] = container.misses <= 2, place.center[0], place.center[1] + place.fall
-        place.rest_width = container.size[0]
-        return
-    dx, dy = place.center[0] - place.rest[0], place.center[1] + place.fall - place.rest[1]
-    moved = length(dx, dy)
-    if place.armed and moved > (0.03 + 3 * container.noise) * container.size[0] and place.weight > 0.02:
-        place.armed, place.slid, place.rested = False, 0.0, 0.0
-        rises = 0.0 if place.dropped or is_hand(container) else ramp(-dy / moved, 0.85, 0.96)
-        left = split(world, thing, beam, place, 0.02 + _LIFTED * rises)
-        left.center[0], left.center[1] = place.rest[0], place.rest[1]
-        thing.gone += _UNEXPLAINED * rises * left.weight * (1 - thing.gone)
-        place.rest_width *= rises > 0
-    if place.rest_width and not place.armed and -dy < container.size[1] and not is_cut(container, 0):
-        place.rested += world.dt
-        slid = _slid_log_odds(world, container, place, -dy) + 3.0 * ramp(place.rested, 0.5, 1.2)  # a lift is brisk
-        place.weight *= math.exp(slid - place.slid)
-        place.slid = slid
-
-
-@piece
-def _slid_log_odds(world: Record, container: Record, place: Record, rise: float) -> float:
-    """What slides up the picture shrinks towards the horizon; what is lifted comes a little nearer."""
-    below = (place.rest[1] - world.principal[1]) / world.focal[1]
-    step = rise / world.focal[1]
-    if_slid = -step * world.down[1] / max(world.down[2] + below * world.down[1], 0.15)
-    if_lifted = step * world.down[2] / max(world.down[1] - below * world.down[2], 0.3)
-    growth = container.size[0] / place.rest_width - 1
-    noise = container.noise**2 + (0.7 / container.size[0]) ** 2 + 1e-4
-    odds = student(growth - if_slid, noise + 0.1 * if_slid**2) / student(growth - if_lifted, noise + 0.2 * if_lifted**2)
-    return min(max(math.log(odds), -3.0), 4.0)
 
 
 @piece

@@ -17,7 +17,13 @@ _SCORE = 0.9
 
 @piece
 def sight_covers(
-    world: Record, things: np.ndarray, slots: np.ndarray, sightings: np.ndarray, extras: np.ndarray, row: int, depth: np.ndarray
+    world: Record,
+    things: np.ndarray,
+    slots: np.ndarray,
+    sightings: np.ndarray,
+    extras: np.ndarray,
+    row: int,
+    depth: np.ndarray,
 ) -> None:
     """Add a sighting for each surface that hides a thing and has none. Their extras go from `row` on."""
     last_row = row + MOST_COVERS
@@ -77,7 +83,7 @@ def _extent(world: Record, depth: np.ndarray, thing: Record, axis: int, way: int
 @piece
 def _describe(world: Record, sighting: Record, extra: Record, row: int) -> None:
     sighting.row, sighting.label, sighting.score, sighting.flags = row, COVER, _SCORE, 0
-    sighting.owner, sighting.won, sighting.scenery = NOBODY, NOBODY, False
+    sighting.owner, sighting.won, sighting.scenery, sighting.hollow = NOBODY, NOBODY, False, True
     for axis in range(3):
         extra.center[axis] = extra.extent[axis] = math.nan
     for index in range(len(extra.appearance)):

@@ -32,7 +32,7 @@ def take_box(world: Record, thing: Record, sightings: np.ndarray, grid: Record) 
     sighting = sightings[thing.sighting]
     learn_noise(world, thing, sighting)
     for axis in range(2):
-        _note_cover(thing, sightings, grid, axis)
+        _note_cover(world, thing, sightings, grid, axis)
         _reconsider_cut(thing, axis)
     follow_scale(world, thing, sighting)
     slivers = sliver_of(thing, sighting, 0), sliver_of(thing, sighting, 1)
@@ -46,14 +46,14 @@ def take_box(world: Record, thing: Record, sightings: np.ndarray, grid: Record) 
 
 
 @piece
-def _note_cover(thing: Record, sightings: np.ndarray, grid: Record, axis: int) -> None:
+def _note_cover(world: Record, thing: Record, sightings: np.ndarray, grid: Record, axis: int) -> None:
     """A cut is likely only where something covers the whole missing strip. Its coverer may be missed for a frame."""
     sighting = sightings[thing.sighting]
     missing = thing.mean_size[axis] - sighting.size[axis]
     for side in range(2):
         cover = sighting.cover[axis, side]
         if cover > 0 and missing > 0.12 * thing.mean_size[axis] and not sighting.blocked[axis, side]:
-            cover = strip_cover(sightings, thing.sighting, grid, axis, side, 0.8 * missing)
+            cover = strip_cover(world, sightings, thing.sighting, grid, axis, side, 0.8 * missing)
         thing.cover[axis, side] = max(cover, thing.cover[axis, side] * (0.85 if thing.cut[axis, side] > 0 else 0.5))
 
 

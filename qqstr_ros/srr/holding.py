@@ -7,6 +7,7 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.carrying import can_hold, is_descending, opening_of
 from qqstr_ros.srr.grid import overlapping
 from qqstr_ros.srr.measures import HAND, box_of, is_hand, length, speed_of
+from qqstr_ros.srr.motion import stride_of
 from qqstr_ros.srr.records import NOBODY
 
 HELD = 0.5  # of `grip`
@@ -44,6 +45,8 @@ def judge_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -
     for index in overlapping(solids, box_of(thing)):
         if is_hand(things[index]) and index != slot:
             thing.toucher = things[index].id
+            thing.grasped |= speed_of(things[index]) < 0.5 * stride_of(world, things[index])
+    thing.grasped &= thing.toucher != 0
     if thing.holder != NOBODY:
         holder = things[thing.holder]
         if holder.misses and world.time - holder.last_seen < 0.3:

@@ -1,6 +1,5 @@
 """Says which thing each sighting shows, and brings the seen things up to date."""
 
-
 import numpy as np
 
 from qqstr_ros.scene.compiled import Record, piece
@@ -82,6 +81,8 @@ def settle_identities(
             continue
         thing = things[slot]
         believed = thing.id != 0 or population.is_believed(world, thing, sighting)
+        if believed and not thing.id:
+            population.count_arrival(world, thing)
         if believed and world.time - thing.born < identity.YOUNG and (not thing.id or thing.hits % 4 == 0):
             predecessor = identity.find_predecessor(world, things, beams, unseen, thing)
             if predecessor != NOBODY:
@@ -105,5 +106,3 @@ def _list_unseen(things: np.ndarray, slots: np.ndarray, scratch: np.ndarray) -> 
             scratch[count] = slot
             count += 1
     return count
-
-

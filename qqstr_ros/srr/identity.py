@@ -10,7 +10,7 @@ import numpy as np
 from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.looks import appearance_odds, label_odds
-from qqstr_ros.srr.measures import TARGET, is_hand, length, scale_of, share_in_view, student
+from qqstr_ros.srr.measures import TARGET, is_hand, is_unwatched, length, scale_of, share_in_view, student
 from qqstr_ros.srr.motion import shift
 from qqstr_ros.srr.records import LABEL_VOTES, NOBODY
 
@@ -35,7 +35,7 @@ def find_predecessor(world: Record, things: np.ndarray, beams: np.ndarray, unsee
         elif odds > 0.01:
             odds *= _return_rate(world, old, beams[slot], young)
             container = beams[slot, 0].container if old.misses else NOBODY
-            if container != NOBODY and things[container].misses > 2 and not is_hand(things[container]):
+            if container != NOBODY and is_unwatched(world, things[container]) and not is_hand(things[container]):
                 odds *= 0.05  # its container would show first
             if odds > best:
                 best, chosen = odds, slot
@@ -59,7 +59,9 @@ def _likeness(world: Record, old: Record, young: Record) -> float:
         if old.has_depth and young.has_depth:
             ratio = math.log(young.extent[axis] / old.extent[axis])
         could_be_cut = is_hand(old) or not (young.whole[axis] if ratio < 0 else old.whole[axis])
-        odds *= max(1.5 * student(ratio, 0.025 + 0.1 * apart), 0.6 * could_be_cut)
+        odds *= max(
+            1.5 * student(ratio, 0.025 + 0.1 * apart), (0.6 if ratio < 0 or is_hand(old) else 0.15) * could_be_cut
+        )
     return odds
 
 

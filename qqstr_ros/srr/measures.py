@@ -42,6 +42,12 @@ def share_in_view(world: Record, item: Record) -> float:
 
 
 @piece
+def is_unwatched(world: Record, thing: Record) -> bool:
+    """Whether it is hidden, or only just coming back."""
+    return thing.misses > 2 or world.time - thing.returned < 0.3 or share_in_view(world, thing) < 0.6
+
+
+@piece
 def length(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
 

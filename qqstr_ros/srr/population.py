@@ -36,10 +36,13 @@ def may_be_new(things: np.ndarray, sighting: Record, pairs: np.ndarray) -> bool:
 
 @piece
 def give_birth(world: Record, thing: Record, sighting: Record, index: int) -> None:
-    thing.id = thing.toucher = thing.same_as = thing.flags = thing.hits = thing.misses = thing.samples = thing.hypotheses = 0
+    thing.id = thing.toucher = thing.same_as = thing.flags = thing.hits = thing.misses = thing.samples = (
+        thing.hypotheses
+    ) = 0
     thing.new = thing.lost = thing.moving = thing.has_depth = thing.scenery = thing.veiled = thing.from_border = False
     thing.evidence = thing.backdrop = thing.grip = thing.doubt = thing.gone = thing.gone_time = thing.twin_odds = 0.0
-    thing.born = world.time
+    thing.born = thing.found = world.time
+    thing.grasped = False
     thing.loaded = thing.busy = thing.handled = thing.returned = -math.inf
     thing.depth, thing.scale_variance = 1.0, 0.0
     thing.sighting, thing.holder, thing.twin = index, NOBODY, NOBODY
@@ -74,7 +77,12 @@ def is_believed(world: Record, thing: Record, sighting: Record) -> bool:
 def confirm(world: Record, thing: Record) -> None:
     world.last_id += 1
     thing.id, thing.new = world.last_id, True
-    if world.time > 1.0 and not (thing.scenery or thing.inferred or is_hand(thing)):
+
+
+@piece
+def count_arrival(world: Record, thing: Record) -> None:
+    """Even one that is taken for an older thing counts, or a crowd would pass for a few who keep coming back."""
+    if world.time > 0.5 and not (thing.scenery or thing.inferred or is_hand(thing)):
         world.births += 0.1  # a mean over ten seconds
 
 
@@ -91,7 +99,7 @@ def judge_unseen(world: Record, thing: Record, leader: Record) -> None:
     thing.gone_time = (
         thing.gone_time + world.dt if left or thing.gone > (GONE if leader.container == NOBODY else _NOT_IN_IT) else 0.0
     )
-    if thing.flags & TARGET or (left and world.time - thing.loaded < 1.0):
+    if thing.flags & TARGET or (left and world.time - thing.loaded < 1.0 and world.birth_rate < 0.3):
         return
     if thing.inferred:
         thing.lost = not away and min(unseen, world.time - thing.loaded) > 1.0 and leader.shown > 0.8

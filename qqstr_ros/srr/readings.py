@@ -39,8 +39,10 @@ def lasting_odds(thing: Record, axis: int, restored: float, variance: float) -> 
     size = thing.size[axis]
     change = restored - size
     low, high = (0.3 if thing.cut[axis, 0] > 0 else 0.03), (0.3 if thing.cut[axis, 1] > 0 else 0.03)
-    moved = 1.5 * student(change, 0.1 * size * size)
-    return 0.5 * student(change, variance + (0.02 * size) ** 2), low * moved, high * moved, 0.0
+    # The gaps between the fingers of a hand that passes over a thing move too.
+    lasts = 0.05 if thing.toucher and not (thing.grasped or thing.moving) else 1.0
+    moved = lasts * 1.5 * student(change, 0.1 * size * size)
+    return lasts * 0.5 * student(change, variance + (0.02 * size) ** 2), low * moved, high * moved, 0.0
 
 
 @piece

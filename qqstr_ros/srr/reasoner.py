@@ -81,7 +81,9 @@ class RelationReasoner:
         vocabulary = self._vocabulary
         labels = np.zeros(len(boxes), np.int32) if detections.labels is None else vocabulary.numbers(detections.labels)
 
-        bad, reviews, node_count, edge_count = step.reason(*self._memory, boxes, scores, labels, depth, float(time - self._start))
+        bad, reviews, node_count, edge_count = step.reason(
+            *self._memory, boxes, scores, labels, depth, float(time - self._start)
+        )
         if bad:
             self.dropped += Counter(dict(zip(DROP_REASONS, self._worlds[0]["dropped"].tolist(), strict=True)))
         if reviews and self.predictor:

@@ -65,6 +65,7 @@ SIGHTING = np.dtype(
         ("owner", "i4"),
         ("flags", "u1"),
         ("scenery", "?"),
+        ("hollow", "?"),
         ("score", "f8"),
         ("center", "f8", 2),
         ("size", "f8", 2),
@@ -150,6 +151,7 @@ THING = np.dtype(
         ("grip", "f8"),  # evidence that the holder holds it while it is visible
         ("held_since", "f8"),
         ("toucher", "i4"),  # the id of a hand that overlapped it when it was last seen, or 0
+        ("grasped", "?"),  # that hand has paused on it
         ("handled", "f8"),  # when a hand last held it
         ("twin", "i4"),  # a thing that it may have been swapped with in this frame
         ("twin_odds", "f8"),
@@ -157,6 +159,7 @@ THING = np.dtype(
         ("busy", "f8"),  # when it last held a visible thing
         ("busy_with", "i4"),  # that thing's id
         ("hypotheses", "i4"),
+        ("found", "f8"),  # when it was last seen again after any miss
         ("returned", "f8"),  # when it was last seen again after being hidden
         ("doubt", "f8"),  # while it is seen: probability that this is a ghost and its beam still holds
         ("gone", "f8"),  # probability that none of its hypotheses holds
@@ -208,8 +211,9 @@ HYPOTHESIS = np.dtype(
         ("depth_offset", "f8"),
         ("fall", "f8"),  # still to go to the container's floor
         ("fall_speed", "f8"),
-        ("rest_width", "f8"),  # the container's, while it may be being lifted; else 0
-        ("slid", "f8"),  # log-odds so far that it is being slid and not lifted
+        ("rest_width", "f8"),  # the container's, when it last stood still
+        ("lifted", "f8"),  # while that is in doubt, the probability that the container is being lifted off it; else 0
+        ("left_branch", "i4"),  # the hypothesis that it is
         ("entry", "f8", 4),  # the container's x, y, w, h when `offset` was measured
         ("opening", "f8"),  # if dropped, how deep the container's top is in the picture, in its widths
         ("dipped", "?"),  # the hand has gone down into or behind something

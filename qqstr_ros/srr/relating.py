@@ -118,5 +118,3 @@ def _review(
         world.reviews += 1
     else:
         apply_review(world, things, beam, review, rows[:, RULE])
-
-

@@ -48,7 +48,9 @@ def _is_open(place: Record) -> bool:
 
 
 @piece
-def open_review(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids: Record, depth: np.ndarray, review: Record) -> bool:
+def open_review(
+    world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids: Record, depth: np.ndarray, review: Record
+) -> bool:
     """Fill in where the thing is and which containers are near. False if there is nothing to weigh."""
     thing = things[slot]
     thing.reviewed, review.thing, review.count, review.vanished = world.time, slot, 0, thing.last_seen

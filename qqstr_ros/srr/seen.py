@@ -27,7 +27,7 @@ def see_again(
         # A sliver may be of anything.
         thing.doubt *= max(0.1 + 0.5 * (1 - sighting.score), 0.9 * ramp(shown_share(thing, sighting), 0.7, 0.4))
         _count_miss(world, thing, 0.0)
-    if thing.doubt < 0.01:
+    if thing.doubt < 0.01 or world.time - thing.found > 1.0:
         thing.hypotheses = 0
     take_box(world, thing, sightings, grid)
 
@@ -47,6 +47,7 @@ def _come_back(world: Record, thing: Record, beam: np.ndarray, sighting: Record,
     # One ghost must not wipe out what is known of a hidden thing.
     thing.doubt = 0.0 if brief or beam[0].overlooked else 0.15 + 0.6 * (1 - sighting.score)
     thing.gone = thing.gone_time = 0.0
+    thing.found = world.time
     if unseen > 0.5:
         thing.returned = world.time
     if hypothesis == NOBODY:
@@ -54,7 +55,7 @@ def _come_back(world: Record, thing: Record, beam: np.ndarray, sighting: Record,
         return
     place = beam[hypothesis]
     if not brief and place.container != thing.holder:
-        thing.holder, thing.grip = NOBODY, 0.0
+        thing.holder, thing.grip = (place.container, 1.0) if place.dropped else (NOBODY, 0.0)
     miss = length(sighting.center[0] - place.center[0], sighting.center[1] - place.center[1])
     for axis in range(2):
         thing.center[axis], thing.size[axis] = place.center[axis], place.size[axis]

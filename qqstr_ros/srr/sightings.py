@@ -94,7 +94,7 @@ def _load(world: Record, sighting: Record, box: np.ndarray, score: float, word: 
     sighting.flags = (extra.flags if world.has_extras else 0) | (HAND if word.hand else 0)
     sighting.depth = extra.center[2] if world.has_extras and 0 < extra.center[2] < math.inf else 0.0
     sighting.owner = sighting.won = NOBODY
-    sighting.scenery = False
+    sighting.scenery, sighting.hollow = False, word.hollow > 0 or sighting.flags != 0
 
 
 @piece
@@ -107,7 +107,9 @@ def _rescale_scores(world: Record, sightings: np.ndarray) -> None:
 
 
 @piece
-def survey(world: Record, sightings: np.ndarray, things: np.ndarray, slots: np.ndarray, grid: Record, depth: np.ndarray) -> None:
+def survey(
+    world: Record, sightings: np.ndarray, things: np.ndarray, slots: np.ndarray, grid: Record, depth: np.ndarray
+) -> None:
     """Index the sightings, mark those that show known scenery, and note what overlaps each."""
     grid.count = 0
     for index in range(len(sightings)):
@@ -142,9 +144,14 @@ def _note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Recor
         sighting.crowding = max(sighting.crowding, overlap * (other.score > 0.5 * sighting.score))
         if neighbour < index:
             sighting.double = max(sighting.double, overlap)
-        if other.label == sighting.label and other.score > FAINT and not world.amodal and area(other_box) > area(box):
+        if (
+            other.label == sighting.label
+            and other.score > FAINT
+            and not world.amodal
+            and 1 < area(other_box) / area(box) < 6
+        ):
             sighting.part = max(sighting.part, share_inside(box, other_box))
-        if world.amodal or not _may_cover(other, sighting):
+        if world.amodal or not _may_cover(world, other, sighting):
             continue
         for axis in range(2):
             for side in range(2):
@@ -156,8 +163,10 @@ def _note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Recor
 
 
 @piece
-def _may_cover(other: Record, sighting: Record) -> bool:
+def _may_cover(world: Record, other: Record, sighting: Record) -> bool:
     behind = sighting.depth > 0 and other.depth > 1.3 * sighting.depth
+    if area(box_of(other)) > 0.25 * world.picture[0] * world.picture[1] and not other.hollow:
+        behind |= share_inside(box_of(sighting), box_of(other)) > 0.95  # scenery that is not yet known as such
     return not (other.scenery or other.score < FAINT or behind or iou(box_of(sighting), box_of(other)) > 0.8)
 
 
@@ -169,12 +178,14 @@ def _side_odds(other: Record, sighting: Record, axis: int, side: int) -> float:
 
 
 @piece
-def strip_cover(sightings: np.ndarray, index: int, grid: Record, axis: int, side: int, length: float) -> float:
+def strip_cover(
+    world: Record, sightings: np.ndarray, index: int, grid: Record, axis: int, side: int, length: float
+) -> float:
     """0 to 1: how fully other boxes cover the strip of this length beyond one edge of a sighting."""
     strip = _strip(box_of(sightings[index]), axis, side, length)
     share = odds = 0.0
     for neighbour in overlapping(grid, strip):
-        if neighbour != index and _may_cover(sightings[neighbour], sightings[index]):
+        if neighbour != index and _may_cover(world, sightings[neighbour], sightings[index]):
             share += share_inside(strip, box_of(sightings[neighbour]))
             odds = max(odds, _side_odds(sightings[neighbour], sightings[index], axis, side))
     return odds * ramp(share, 0.4, 0.85)

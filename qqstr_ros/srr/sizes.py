@@ -108,8 +108,8 @@ def _most(edges: np.ndarray) -> float:
 @piece
 def _is_passing(world: Record, thing: Record, axis: int) -> bool:
     """Whether it is moving into or out of cover, when the rim of a round thing is short both ways."""
-    along = abs(thing.velocity[axis]) * world.dt / thing.size[axis]
-    return abs(thing.shrinking[axis]) > 0.3 * along or thing.visible_size[axis] < 0.3 * thing.size[axis]
+    deep = thing.visible_size[axis] < 0.3 * thing.size[axis] and thing.grip < 0.5
+    return deep or abs(thing.shrinking[axis]) > 0.4 * world.dt
 
 
 @piece

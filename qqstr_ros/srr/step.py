@@ -1,6 +1,5 @@
 """One frame of SRR, as the kernels that RelationReasoner calls in turn."""
 
-
 import numpy as np
 
 from qqstr_ros.scene.compiled import Record, kernel, piece

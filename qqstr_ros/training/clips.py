@@ -14,7 +14,7 @@ from qqstr_ros.evaluation.permanence import tracks_table
 from qqstr_ros.pipeline import Pipeline
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
-from qqstr_ros.scene.tracks import NO_PARENT, Tracks
+from qqstr_ros.scene.tracks import NO_PARENT, Role, Tracks
 from qqstr_ros.sim.scenes import make_scene
 from qqstr_ros.sources import open_source
 
@@ -30,6 +30,7 @@ class Clip:
     size: tuple[int, int]
     frames: list[tuple[Detections, float]]
     truth: pd.DataFrame | None = None
+    hands: frozenset[int] = frozenset()  # their true ids
 
 
 class Truth:
@@ -40,11 +41,8 @@ class Truth:
         self.boxes, self.holders = np.full((*shape, 4), np.nan), np.zeros(shape, int)
         self.boxes[cells] = table[BOX]
         self.holders[cells] = table["parent"].where((table["state"] != "occluded") & (table["parent"] != NO_PARENT), 0)
-        self.hidden, self.hands = np.zeros(shape, bool), np.zeros(shape[1], bool)
+        self.hidden = np.zeros(shape, bool)
         self.hidden[cells] = table["state"] != "visible"
-        # The props are there from the start; labels may be absent.
-        self.hands[table.loc[table["frame"] > 1, "id"].unique()] = True
-        self.hands[table.loc[table["frame"] == 1, "id"]] = False
         tracks = tracks_table(run)
         detected = np.concatenate([tracks.rows["detection"] >= 0 for tracks in run])
         seen = sightings(table, tracks[detected]).pivot(index="frame", columns="track", values="id")
@@ -66,6 +64,7 @@ def _study_scene(study: Callable[[Clip], Iterable[_Example]], seed: int) -> list
 def _simulated(seed: int) -> Iterator[Clip]:
     rng = np.random.default_rng(seed)
     scene = make_scene("cater" if rng.random() < _CATER_SHARE else "tabletop", seed)
+    hands = frozenset(body.id for body in scene.bodies if body.role == Role.AGENT)
     for detector in _DETECTORS:
         # Boxes often come with no calibration, and with labels that say nothing.
         camera = scene.camera if rng.random() < 0.5 else Camera.typical(*scene.camera.size)
@@ -74,7 +73,7 @@ def _simulated(seed: int) -> Iterator[Clip]:
             (replace(seen, camera=camera, labels=seen.labels if named else None), index / scene.fps)
             for index, seen in enumerate(scene.detections(detector))
         ]
-        yield Clip(scene.camera.size, frames, scene.truth)
+        yield Clip(scene.camera.size, frames, scene.truth, hands)
 
 
 def from_recording(path: Path) -> Clip:

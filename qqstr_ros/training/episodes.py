@@ -36,11 +36,11 @@ def from_labels(clip: Clip) -> Iterator[Example]:
     for review in reviews:
         if truth.ids[review.frame, review.hidden]:
             until = int(np.searchsorted(times, times[review.frame] + _SETTLING, "right"))
-            for holder in _holders(truth, review, until):
+            for holder in _holders(truth, clip.hands, review, until):
                 yield Example(review.features, np.eye(CANDIDATES + 1)[holder])
 
 
-def _holders(truth: Truth, review: Review, until: int) -> list[int]:
+def _holders(truth: Truth, hands: frozenset[int], review: Review, until: int) -> list[int]:
     """Which candidate, from 1, or 0 for none, holds the object first, and which holds it in the end.
 
     A hand that hides a toy is right at first, and the box that it leaves it in is right as well.
@@ -52,7 +52,7 @@ def _holders(truth: Truth, review: Review, until: int) -> list[int]:
     holders = truth.holders[review.frame : review.frame + spell, own].tolist()
     found = [candidates.index(holder) if holder in candidates else 0 for holder in holders]
     first = next((index for index in found if index), 0)
-    return [first, found[-1] if first and truth.hands[candidates[first]] else first]
+    return [first, found[-1] if candidates[first] in hands else first]
 
 
 def from_returns(clip: Clip) -> Iterator[Example]:
