@@ -105,7 +105,7 @@ class MarkerPainter:
         center = self._layout.centers.get(alarm.id, self._layout.middle) if center is None else center
         unit = self._layout.unit
         yield self._marker("violations", 2 * index, Marker.SPHERE, center, [unit] * 3, _RED, 0.5)
-        place = center + self._layout.up * unit * (4 + index)
+        place = center - self._layout.up * unit * (1.2 + index)  # labels are above
         yield self._text("violations", 2 * index + 1, place, textwrap.fill(alarm.explanation, 40), _RED)
 
     def _body(self, row: np.void) -> tuple[int, np.ndarray, np.ndarray]:
