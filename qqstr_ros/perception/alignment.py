@@ -23,7 +23,8 @@ class Level:
 
 def pyramid(view: View) -> list[Level]:
     """Fine to coarse."""
-    levels, gray, depth = [], view.gray.astype(np.float32), view.depth
+    gray: np.ndarray = view.gray.astype(np.float32)
+    levels, depth = [], view.depth
     fx, fy, cx, cy = view.camera.fx, view.camera.fy, view.camera.cx, view.camera.cy
     for _ in range(_LEVELS):
         gray, depth = cv2.pyrDown(gray), depth[::2, ::2]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qqstr_ros.perception.splitting import Regions
+from qqstr_ros.perception.regions import MARGIN, Regions
 from qqstr_ros.perception.tones import skin_mask
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel
@@ -53,7 +53,7 @@ def parts_of_arms(
     """Regions that are no objects if they are new: sleeves, what only just reaches in, and the gaps between fingers."""
     cut = _cut_off(regions.boxes, view)
     pixel = distances / view.camera.fx
-    touches = shared_areas(regions.boxes, regions.boxes + np.array([-2, -2, 4, 4])) > 0
+    touches = shared_areas(regions.boxes, regions.boxes + MARGIN) > 0
     sleeves = cut & touches[:, arms & ~cut].any(axis=1)
     tips = (
         cut

@@ -31,10 +31,9 @@ class Background:
         exposure = float(np.median(ratios).clip(0.7, 1.4))
         kinds = _compare(color, self._last, self._model, self._still, exposure, time - self._time)
         self._last, self._time = color, time
-        changed = cv2.medianBlur((kinds == _CHANGED).view(np.uint8), 3)
-        changed |= cv2.dilate(changed, _WIDE, iterations=2) & cv2.morphologyEx(
-            (kinds >= _TINTED).view(np.uint8), cv2.MORPH_OPEN, _SQUARE, iterations=2
-        )
+        changed: np.ndarray = cv2.medianBlur((kinds == _CHANGED).view(np.uint8), 3)
+        tinted = cv2.morphologyEx((kinds >= _TINTED).view(np.uint8), cv2.MORPH_OPEN, _SQUARE, iterations=2)
+        changed |= cv2.bitwise_and(cv2.dilate(changed, _WIDE, iterations=2), tinted)
         # Grey on grey passes for shade, but not amid other changes.
         changed |= cv2.morphologyEx(changed, cv2.MORPH_CLOSE, _WIDE) & (kinds != _SAME)
         changed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, _SQUARE, iterations=2)

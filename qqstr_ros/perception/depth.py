@@ -6,8 +6,8 @@ import numpy as np
 from qqstr_ros.perception.arms import Arms, parts_of_arms
 from qqstr_ros.perception.pieces import continuous, surface_gap
 from qqstr_ros.perception.planes import Surfaces
-from qqstr_ros.perception.regions import detections_of
-from qqstr_ros.perception.splitting import Regions, Splitter, scraps
+from qqstr_ros.perception.regions import Regions, detections_of
+from qqstr_ros.perception.splitting import Splitter, scraps
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel, piece
 from qqstr_ros.scene.detections import Detections, Flag
@@ -45,7 +45,7 @@ class DepthDetector:
         """The pixels that showed an object in the last frame, and look the same."""
         if self._last is None:
             return False
-        return self._last[0] & (cv2.inRange(cv2.absdiff(view.color, self._last[1]), (0, 0, 0), (12, 12, 12)) > 0)
+        return self._last[0] & (cv2.transform(cv2.absdiff(view.color, self._last[1]), np.ones((1, 3))) < 24)
 
 
 def _foreground(view: View, surfaces: Surfaces, last: np.ndarray | bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -16,7 +16,7 @@ from qqstr_ros.scene.patches import INNER
 CROP = 64  # pixels
 FEATURES = 64 + 128 + 256 + 512 + APPEARANCE_SIZE
 _BACKBONE = "resnet18.a1_in1k"
-_MEAN, _SPREAD = np.float32((124, 116, 104)), np.float32((58, 57, 57))  # of ImageNet's red, green and blue
+_MEAN, _SPREAD = np.array([(124, 116, 104), (58, 57, 57)], np.float32)  # of ImageNet's red, green and blue
 
 
 def crops_of(color: np.ndarray, boxes: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ def track_points(before: np.ndarray, after: np.ndarray, points: np.ndarray) -> t
     start = points.astype(np.float32)
     end, found, _ = cv2.calcOpticalFlowPyrLK(before, after, start, start.copy(), winSize=(13, 13), maxLevel=4)
     back, returned, _ = cv2.calcOpticalFlowPyrLK(after, before, end, end.copy(), winSize=(13, 13), maxLevel=4)
-    return end, (found & returned).ravel().astype(bool) & (np.linalg.norm(back - start, axis=1) < 0.7)
+    return end, np.logical_and(found, returned).ravel() & (np.linalg.norm(back - start, axis=1) < 0.7)
 
 
 def carry_boxes(before: View, after: View, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -204,7 +204,7 @@ class Follower:
                 break
             contrast[window(np.array([x - 0.6 * w, y - 0.6 * h, 1.2 * w, 1.2 * h]))] = 0
             matches = [
-                search(scene.lab, scene.belief, template, (x + 0.5, y + 0.5, *size, angle), 0.31, 0.0, 12)
+                search(scene.lab, scene.belief, template, (x + 0.5, y + 0.5, size[0], size[1], angle), 0.31, 0.0, 12)
                 for template, size in ((self._first, self._first_size), (self._recent, (w, h)))
             ]
             placement, pattern = max(matches, key=lambda match: match[1])

@@ -105,7 +105,9 @@ def _exported(model: Any, example: Any) -> Callable:
     import torch
 
     onnxruntime.disable_telemetry_events()
-    digest = hashlib.sha256(f"{torch.__version__} {model.config.to_json_string()}".encode())
+    digest = hashlib.sha256(
+        f"{torch.__version__} {model.config.to_json_string()}".encode() + Path(__file__).read_bytes()
+    )
     for weights in model.state_dict().values():
         digest.update(weights.flatten()[:256].numpy().tobytes())
     path = user_cache_path("qqstr_ros", ensure_exists=True) / f"detector-{digest.hexdigest()[:16]}.onnx"
@@ -135,6 +137,7 @@ def _export(model: Any, example: Any, path: Path) -> None:
             outputs = self.model(pixel_values=pixels)
             return outputs.logits, outputs.pred_boxes
 
+    model.set_attn_implementation("eager")  # the fused kind exports with checks that onnxruntime cannot fold
     with tempfile.TemporaryDirectory(dir=path.parent) as folder, warnings.catch_warnings(action="ignore"):
         draft = Path(folder) / path.name
         axes = {"pixels": {2: "height", 3: "width"}}

@@ -36,12 +36,15 @@ class Odometry:
     def __init__(self, start: np.ndarray | None = None) -> None:
         self._keyframes: list[_Keyframe] = []  # the one used last comes last
         self._pose, self._step = np.eye(4) if start is None else start, np.eye(4)
+        self._posed = False
         self._correction = np.eye(4)  # of the given poses
         self._moved_at = None if start is None else -np.inf
 
     def update(self, view: View, given: np.ndarray | None, noise: float, boxes: np.ndarray) -> np.ndarray | None:
         """The given pose less its drift; else that relative to the first picture, once the camera has moved."""
         levels, time = pyramid(view), view.frame.time
+        if given is not None and not self._posed:  # the first pose of a fixed frame that came late
+            self._keyframes, self._posed = [], True
         busy = busy_tiles(boxes, view.frame.camera.size)
         expected = self._pose if given is None else self._correction @ given
         pose, explained = expected, False
@@ -54,7 +57,7 @@ class Odometry:
         self._pose, self._step = pose, np.linalg.inv(self._pose) @ pose
         if given is not None and pose is not expected:
             self._correction = pose @ np.linalg.inv(given)
-        return None if given is None and self._moved_at is None else pose
+        return None if not self._posed and self._moved_at is None else pose
 
     def _locate(
         self, levels: list[Level], busy: np.ndarray, expected: np.ndarray, trusted: bool, rolling: bool, noise: float
@@ -103,7 +106,7 @@ def _search(
     keyframe: _Keyframe, levels: list[Level], guess: np.ndarray, others: list[np.ndarray], noise: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The best alignment and its tiles' misfits. Other guesses are tried until one fits."""
-    tried = []
+    tried: list[tuple[float, np.ndarray, np.ndarray]] = []
     for pose in (guess, guess, *(other for other in others if other is not guess)):
         motion = align(keyframe.points, levels, np.linalg.inv(pose) @ keyframe.pose, noise, far=bool(tried))
         tiles = misfits(keyframe.points, levels, motion, noise)

@@ -1,15 +1,36 @@
 """From a picture of region numbers to detections, and from detections back to pixels."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.frame import Frame
-from qqstr_ros.scene.patches import INNER, MARGIN, Owner, cut_patches
+from qqstr_ros.scene.patches import INNER, SIDE, Owner, cut_patches
 
+SETTLED = 0.09  # seconds of freedom after which a region stays an object of its own
+MARGIN = np.array([-2, -2, 4, 4])  # added to a box, so that it overlaps what touches it
+_RIM = (SIDE - INNER) // 2
 _CELLS = (np.arange(INNER) + 0.5) / INNER
 ELLIPSE = np.hypot(*np.meshgrid(_CELLS - 0.5, _CELLS - 0.5)) < 0.45
+
+
+@dataclass(slots=True)
+class Regions:
+    """One frame's objects. Each array has a row for region 0, the background."""
+
+    picture: np.ndarray  # region numbers
+    boxes: np.ndarray
+    areas: np.ndarray
+    origins: np.ndarray  # its number in the last frame, or 0
+    freedom: np.ndarray  # seconds for which it has been seen touching nothing
+    shifts: np.ndarray  # pixels since the last frame
+
+    @property
+    def settled(self) -> np.ndarray:
+        return self.freedom >= SETTLED
 
 
 @kernel
@@ -53,7 +74,7 @@ def cells_of(detections: Detections, frame: Frame) -> tuple[np.ndarray, np.ndarr
         boxes = np.nan_to_num(detections.boxes).clip(-1e6, 1e6)
         cut = cut_patches(nobody, np.ones(len(boxes)), boxes, frame.color, frame.depth)
         patches = cut if patches is None else np.where(bare, cut, patches)
-    inner = np.s_[:, MARGIN:-MARGIN, MARGIN:-MARGIN]
+    inner = np.s_[:, _RIM:-_RIM, _RIM:-_RIM]
     owner = patches["owner"][inner]
     own = np.where(bare[:, None, None], ELLIPSE & (owner != Owner.OUTSIDE), owner == Owner.SELF)
     return own, patches["color"][inner].copy(), patches["depth"][inner].copy()

@@ -64,9 +64,9 @@ class Targets:
             *places,
             *((box, False) for covers in self._covers for box in covers.vanished(view.step)),
         ]:
-            if not _is_covered(box, found) and (covers := Covers.over(view, box, patterned)) is not None:
-                self._covers = [*self._covers[1 - _KINDS :], covers]
-                found = _with_others(found, covers.update(view, None))
+            if not _is_covered(box, found) and (new := Covers.over(view, box, patterned)) is not None:
+                self._covers = [*self._covers[1 - _KINDS :], new]
+                found = _with_others(found, new.update(view, None))
         return found
 
 

@@ -27,12 +27,7 @@ def tones_of(color: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 @piece
 def tone_at(tones: np.ndarray, y: int, x: int) -> Tone:
-    return (
-        np.float64(tones[y, x, 0]),
-        np.float64(tones[y, x, 1]),
-        np.float64(tones[y, x, 2]),
-        np.float64(tones[y, x, 3]),
-    )
+    return (tones[y, x, 0] * 1.0, tones[y, x, 1] * 1.0, tones[y, x, 2] * 1.0, tones[y, x, 3] * 1.0)
 
 
 @piece

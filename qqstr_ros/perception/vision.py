@@ -45,6 +45,8 @@ class Vision:
         self._camera: Camera | None = None
         self._odometry = Odometry()
         self._pose: np.ndarray | None = None
+        self._has_depth = False
+        self._upright: bool | None = None
         self._restart()
 
     def _restart(self) -> None:
@@ -77,6 +79,8 @@ class Vision:
         if frame.color is not None and self._embedding is not None:
             found.appearance = self._embedding(frame.color, found.boxes)
         found.pose = self._locate(view, found, surfaces, anchor)
+        down = self._gravity(frame.pose)
+        found.gravity = down if found.gravity is None else found.gravity
         found.motion = motion if found.pose is None and frame.depth is None else None
         return found
 
@@ -89,9 +93,18 @@ class Vision:
         given = None if frame.pose is None else anchor.update(frame.pose, found, frame.time, frame.camera.fx)
         if surfaces is not None:
             self._pose = self._odometry.update(view, given, surfaces.noise, found.boxes)
-        elif given is not None:
+            self._has_depth = True
+        elif given is not None or not self._has_depth:  # through a gap in the depth, the last pose holds
             self._pose = given
         return self._pose
+
+    def _gravity(self, pose: np.ndarray | None) -> np.ndarray | None:
+        """From the pose, if its frame has z up: then a camera starts out level or looking down, and not on its head."""
+        if pose is None:
+            return None
+        if self._upright is None:
+            self._upright = bool(-pose[2, 1:3].sum() > 0.7)
+        return -pose[2, :3] if self._upright else None
 
 
 def _measured(found: Detections, view: View, surfaces: Surfaces | None) -> Detections:

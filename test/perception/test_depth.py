@@ -87,3 +87,18 @@ def test_the_pose_of_a_camera_that_sways_and_looks_away_comes_from_its_pictures(
     table = np.array([0, 0, 0.8])
     for found, true in zip(run[10:], np.linalg.inv(scene.views[0]) @ scene.views[10:], strict=True):
         assert transform(found.pose, table) == pytest.approx(transform(true, table), abs=0.025)
+
+
+def test_a_pose_gives_gravity_only_if_its_frame_has_z_up():
+    looking_down, first_picture = room(floor_rows=0), room(floor_rows=0)
+    looking_down.pose, first_picture.pose = np.diag([1.0, -1, -1, 1]), np.eye(4)
+    assert perceive([looking_down])[0].gravity == pytest.approx([0, 0, 1])
+    assert perceive([first_picture])[0].gravity is None
+
+
+def test_poses_that_start_late_or_stop_leave_the_camera_in_the_fixed_frame():
+    scene = make_scene("left_behind", 4, (320, 240), 15, roaming=True)
+    frames = list(islice(scene.frames(masks=False, noise=True), 20))
+    run = perceive([*without_poses(frames[:4]), *frames[4:10], *without_poses(frames[10:])])
+    for found, frame in zip(run[4:], frames[4:], strict=True):
+        assert found.pose == pytest.approx(frame.pose, abs=0.015)
