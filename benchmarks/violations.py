@@ -138,7 +138,8 @@ def quiet(options: argparse.Namespace) -> Iterator[str]:
             scene = make_scene("work", seed, (320, 240), 15, seconds=60)
             frames = partial(scene.frames, masks=masks, noise=True)
             found += watch(perceive(frames, f"work-{seed}-{'masks' if masks else 'depth'}", options.cache))[0]
-        yield f"{options.minutes} minutes of work by a hand, {'masks' if masks else 'depth detector'}: {found or 'no violation'}"
+        detector = "masks" if masks else "depth detector"
+        yield f"{options.minutes} minutes of work by a hand, {detector}: {found or 'no violation'}"
 
 
 def roles(_: argparse.Namespace) -> Iterator[str]:

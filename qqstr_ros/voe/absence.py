@@ -104,6 +104,8 @@ class Absence:
     def glimpsed(self, glimpse: "Absence") -> None:
         """Something that may be this thing was seen too briefly to tell, and is gone again."""
         self.cells, self.empty_since = self.cells | glimpse.cells, None
+        self._speeds = max(self._speeds[0], glimpse._speeds[0]), *self._speeds[1:]
+        self._halt, self._overdue = max(self._halt, glimpse._halt), max(self._overdue, glimpse._overdue)
         self.excused |= glimpse.left
 
     def _locate(self, outlook: Outlook, u: float, v: float) -> None:

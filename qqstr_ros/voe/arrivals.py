@@ -101,3 +101,10 @@ def may_be(newcomer: Thing, absence: Absence) -> bool:
     """Whether an alarm about an absence should wait until a newcomer is settled."""
     likely = absence.thing in newcomer.origins or look_alike(newcomer.best, absence.best)
     return likely and newcomer.last.time - newcomer.first.time <= _PATIENCE
+
+
+def is_on_the_way(glimpse: Thing, absence: Absence) -> bool:
+    """Whether something that was seen briefly is where an absent thing was heading."""
+    seen, last = glimpse.best, absence.last
+    ahead = (seen.u - last.u) * absence.velocity[0] > 0 and abs(seen.v - last.v) < 2 * absence.best.span
+    return glimpse.seen > 1 and glimpse.first.time > last.time and ahead and not absence.empty

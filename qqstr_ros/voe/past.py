@@ -9,7 +9,7 @@ import numpy as np
 from qqstr_ros.voe.cells import shifted, spread
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.sensing.sighting import Sighting
-from qqstr_ros.voe.thing import Thing, look_alike, may_enclose, may_grasp
+from qqstr_ros.voe.thing import Thing, gap, look_alike, may_enclose, may_grasp
 from qqstr_ros.voe.trust import measurable
 
 _RECENT = 0.8  # seconds for which every frame is kept
@@ -35,7 +35,8 @@ class Past:
         self._recent.append((outlook, [Trace(thing.last, thing, may_grasp(thing)) for thing in present]))
         while outlook.time - self._recent[0][0].time > _RECENT:
             moment = self._recent.popleft()
-            if not self._older or moment[0].time - self._older[-1][0].time >= _SPACING:
+            entry = any(trace.seen is trace.thing.first and _near_border(trace.seen, outlook) for trace in moment[1])
+            if entry or not self._older or moment[0].time - self._older[-1][0].time >= _SPACING:
                 self._older.append(moment)
 
     def last_empty(self, thing: Thing, now: Outlook) -> float | None:
@@ -45,6 +46,9 @@ class Past:
         """
         first, best = thing.first, thing.best
         if first.border or not measurable(best, now):
+            return None
+        hands = [seen for _, traces in self._recent for seen, _, _ in traces if seen.animate]
+        if any(hand.meets(first, best.span) or hand.meets(best, best.span) for hand in hands):
             return None
         moments = [moment for moment in (*self._older, *self._recent) if moment[0].time < first.time]
         if len(moments) < 3:
@@ -80,7 +84,7 @@ class Past:
             inside, glimpses = cells & hiding, np.zeros_like(cells)
             for other, source, _ in sightings:
                 if _may_be(source, thing) and (_next_step(other, source, outlook) & cells).any():
-                    if other.border:
+                    if _near_border(source.first, outlook):
                         return None
                     glimpses |= outlook.cells_in(*other[:4])
             if not ((inside & lane).any() or glimpses.any()):
@@ -98,6 +102,11 @@ class Past:
             lasting &= spread(hiding, 1, 1, 1, 1)
             cells, empty = spread((joined | inside) & lasting | glimpses, stride, 0, stride, 0), 0
         return None
+
+
+def _near_border(seen: Sighting, outlook: Outlook) -> bool:
+    camera = outlook.camera
+    return min(seen.left, seen.top, camera.width - seen.right, camera.height - seen.bottom) < seen.span
 
 
 def _left_a_screen(thing: Thing, moments: list[Moment]) -> bool:
@@ -118,14 +127,21 @@ def _left_a_screen(thing: Thing, moments: list[Moment]) -> bool:
 def _may_be(source: Thing, thing: Thing) -> bool:
     """Whether something that came to an end may have been a glimpse of the thing."""
     seen, best = source.best, thing.best
-    if source.resumed or source.last.time >= thing.first.time or seen.span > 1.5 * best.span:
+    if (
+        source.resumed
+        or source.last.time >= thing.first.time
+        or (seen.size or seen.span) > 1.7 * (best.size or best.span)
+    ):
         return False
-    near = not seen.depth or abs(seen.depth - best.depth) <= 4 * best.size + 4 * best.blur
+    near = not seen.depth or abs(seen.y - best.y) <= 4 * best.size + 4 * best.blur or not seen.whole
     return near and (not source.trusted or look_alike(seen, best))
 
 
 def _next_step(seen: Sighting, source: Thing, outlook: Outlook) -> np.ndarray:
-    margin, fall = 0.7 * source.best.span, max(0.15 * source.velocity[1], 3 * source.best.span * (source.seen < 3))
+    margin, fall = (
+        0.7 * source.best.span,
+        outlook.camera.height * (source.seen < 3 or source.velocity[1] > source.best.span),
+    )
     return outlook.cells_in(seen.left - margin, seen.top - margin, seen.right + margin, seen.bottom + margin + fall)
 
 
@@ -135,4 +151,6 @@ def _may_bring(other: Sighting, grasps: bool, thing: Thing) -> bool:
         return False
     if other.animate or not thing.best.depth:
         return other.animate or (grasps and thing.first.time - other.time < 0.5 and thing.moved)
+    if grasps and other.area > thing.best.area and gap(other, thing.first) < 0.3 * thing.best.size:
+        return True
     return may_enclose(other, thing.best) or may_enclose(other, thing.first)

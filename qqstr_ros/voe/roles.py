@@ -53,7 +53,9 @@ def _mark_linked(present: list[Thing]) -> None:
 
 def _joins(anchor: Sighting, seen: Sighting) -> bool:
     touches = seen.meets(anchor, 1.5) and anchor.top < seen.v
-    return touches and (not (seen.depth and anchor.depth) or gap(seen, anchor) < 0.1 * seen.size + seen.blur)
+    return touches and (
+        not (seen.depth and anchor.depth) or gap(seen, anchor._replace(low_z=0.0)) < 0.1 * seen.size + seen.blur
+    )
 
 
 def role_features(thing: Thing, outlook: Outlook) -> list[float]:
@@ -87,9 +89,10 @@ def _assign(thing: Thing, shares: list[float], outlook: Outlook) -> None:
     """What is known overrules the network."""
     free, environment, agent = shares
     detached = not thing.linked and thing.best.span < _SMALL * outlook.camera.width
+    compact = 0.4 < thing.best.width / thing.best.height < 2.5  # no screen seen on edge
     if thing.last.animate or thing.driven:
         free, environment, agent = 0.0, 0.0, 1.0
-    elif detached and thing.trusted and thing.last.depth and thing.last.alone:
+    elif detached and compact and thing.trusted and thing.last.depth and thing.last.alone:
         free, agent = free + 0.9 * agent, 0.1 * agent  # the depth shows that nothing drives it from outside
     thing.role = ROLES[int(np.argmax([free, environment, agent]))]
     # Small furniture cannot be told from a free object at rest, and has to behave as well.

@@ -68,8 +68,8 @@ class Watch:
             for holder in thing.absence.merged:
                 holder.looks.clear()
             # It was glimpsed on its way, as in a gap between screens: what it may be is now further on.
-            for origin in thing.origins if thing.newcomer else ():
-                if origin.absence is not None:
+            for origin in self._absent if thing.newcomer else ():
+                if origin.absence and (origin in thing.origins or arrivals.is_on_the_way(thing, origin.absence)):
                     origin.absence.glimpsed(thing.absence)
         self._absent = [thing for thing in (*self._absent, *lost) if self._matters(thing, outlook.time)][-_MOST_ABSENT:]
         for thing in self.present:

@@ -147,7 +147,8 @@ def _last_rest(thing: Thing) -> list[Sighting]:
         while start and sightings[start].time > seen.time - 2 * _REST and travel(sightings[start - 1], seen) < 0.9:
             start -= 1
         spell = [s for s in sightings[start : end + 1] if s.whole and s.depth]
-        if spell and seen.time - spell[0].time >= _REST and len(spell) >= 3:
+        still = all(math.dist(s.spot, spell[-1].spot) <= 1.0 for s in spell)
+        if len(spell) >= 3 and still and spell[-1].time - spell[0].time >= 0.7 * _REST <= seen.time - spell[0].time:
             return [*spell[:-1], spell[-1]._replace(time=seen.time)]
     return []
 

@@ -119,9 +119,9 @@ def _size(before: list[Look], after: list[Look]) -> tuple[float, str]:
         ranging += 0.15 + 0.001 * abs(seen.u - before[-1].sighting.u)
     evidence = abs(new - old) / (0.1 + ranging + 1.2 * math.hypot(old_error, new_error))
     alike = [(a.sighting, b.sighting) for a in before for b in after if _same_proportions(a, b)]
-    if len(alike) >= _AFTER:
+    if len(alike) >= _AFTER and abs(new - old) > 0.15:
         growth = fmean(math.log((b.size or b.span) / (a.size or a.span)) for a, b in alike)
-        evidence = max(evidence, abs(growth) / (0.11 + ranging))
+        evidence = max(evidence, abs(growth) / (0.11 + ranging + 0.12 * (len(alike) < 0.7 * len(before) * len(after))))
     return evidence * min(
         least / (0.6 * abs(new - old) + 1e-9), 1.0
     ), f"changed to {math.exp(new - old):.1f} times its size"

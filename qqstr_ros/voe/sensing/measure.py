@@ -259,7 +259,7 @@ def _touch(
         return
     above = _lift(pixel[0], pixel[1], z, lens, level)[2] - m.low_z
     if above > 0.25 * (m.high_z - m.low_z) + 2 * slack and not below:
-        m.held += 1
+        m.held += 1 + 2 * (whose == _OTHER and pixel[1] < m.top)  # a thin pole has few samples
         m.held_unknown += whose == _NOBODY
     elif above > -0.2 * m.size - 2 * slack:
         m.seated += 1
