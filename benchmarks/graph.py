@@ -27,6 +27,7 @@ from qqstr_ros.sim.scenes import make_scene
 ROOT = Path(__file__).parents[1]
 SEED = 10_000
 PICTURES = 240  # 8 s of a shell game
+STARTUP = 600.0  # seconds; a first start compiles, which also leaves the nodes larger
 SETTLING = 3.0  # seconds of tracks that are not measured
 HEAD = """\
 | pictures | run | frames dropped | latency: median, 99th percentile | latency: first, last fifth | CPU, of one core \
@@ -92,9 +93,12 @@ def _watch(nodes: dict[str, psutil.Popen], seconds: float) -> tuple[np.ndarray, 
         arrivals.append((captured, time.time() - captured))
 
     def spin(duration: float) -> None:
+        deadline = time.monotonic() + duration + STARTUP
         while not arrivals or arrivals[-1][0] - arrivals[0][0] < duration:
             if dead := [name for name, node in nodes.items() if node.poll() is not None]:
                 raise subprocess.SubprocessError(f"{', '.join(dead)} died")
+            if time.monotonic() > deadline:
+                raise TimeoutError("the graph gives no tracks")
             executor.spin_once(1.0)
 
     rclpy.init()
