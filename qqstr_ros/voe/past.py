@@ -47,6 +47,8 @@ class Past:
         first, best = thing.first, thing.best
         if first.border or not measurable(best, now):
             return None
+        if 2 * sum(seen.alone for seen in thing.sightings) < len(thing.sightings):
+            return None  # it has been in something's grip
         hands = [seen for _, traces in self._recent for seen, _, _ in traces if seen.animate]
         if any(hand.meets(first, best.span) or hand.meets(best, best.span) for hand in hands):
             return None

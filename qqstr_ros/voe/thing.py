@@ -159,5 +159,6 @@ def may_enclose(cover: Sighting, inner: Sighting) -> bool:
 
 
 def may_grasp(thing: Thing) -> bool:
-    """A hand, or anything that reaches in from outside the picture and moves."""
-    return thing.last.animate or bool(thing.last.border and thing.resting < (1.0 if thing.moved else 0.3))
+    """A hand, or anything that reaches in from outside the picture and moves, though it be split at the sleeve."""
+    reaches_in = thing.last.border or (thing.linked and thing.role == Role.AGENT and thing.last.fill < 0.7)
+    return thing.last.animate or bool(reaches_in and thing.resting < (1.0 if thing.moved else 0.3))
