@@ -14,6 +14,7 @@ _SHADE = 0.5, 1.5  # the factors by which light and shadow may change a surface
 _TINT = 0.075  # the share by which they may change its colour
 _ADAPTATION = 3.0  # seconds
 _PATIENCE = 0.09  # seconds that a ghost must keep still
+_LONG = 0.4  # seconds of stillness after which less evidence will do, as for a ghost that adjoins an object
 _GHOST = 4.0  # log odds
 _SAME, _SHADED, _TINTED, _CHANGED = range(4)
 _SQUARE, _WIDE = np.ones((3, 3), np.uint8), np.ones((13, 13), np.uint8)
@@ -54,11 +55,12 @@ class Background:
             margin = 12 + min(w, h) // 3
             window = np.s_[max(y - margin, 0) : y + h + margin, max(x - margin, 0) : x + w + margin]
             odds = _ghost_odds(*(picture[window].copy() for picture in (color, self._model, changed, kinds)))
-            if odds.max() > limits[blob]:
+            if odds.max() > min(limits[blob], _GHOST / 2):
                 inside = blobs[window] == blob
                 near = cv2.dilate(inside.view(np.uint8), _WIDE).view(bool) & (inside | (blobs[window] == 0))
                 differing = cv2.blur((odds != 0).astype(np.float32), (7, 7))
-                ghosts[window] |= near & (differing > 0.01) & (cv2.blur(odds, (7, 7)) > limits[blob] * differing)
+                limit = np.where(self._still[window] > _LONG, min(limits[blob], _GHOST / 2), limits[blob])
+                ghosts[window] |= near & (differing > 0.01) & (cv2.blur(odds, (7, 7)) > limit * differing)
         return ghosts
 
 

@@ -43,17 +43,16 @@ class PictureMotion:
 
     def update(self, view: View) -> np.ndarray | None:
         """The homography from the last frame's pixels to this one's, or None if the camera has not moved."""
-        homography, stale = None, True
+        homography, stale, rolling = None, True, view.frame.time - self._moved_at < _MOMENTUM
         detail = cv2.addWeighted(view.gray, 2, cv2.blur(view.gray, (15, 15)), -2, 128)  # exposure leaves it alone
         if self._reference is not None and len(self._corners) >= 12:
-            if (
-                view.frame.time - self._moved_at >= _MOMENTUM
-                and _unchanged(self._reference, detail, self._corners) > 0.3
-            ):
+            if not rolling and _unchanged(self._reference, detail, self._corners) > 0.3:
                 return None
             end, good = track_points(self._reference, detail, self._corners)
-            homography = self._fit(self._corners[good], end[good], view)
-            stale = good.mean() < 0.6
+            homography = self._fit(self._corners[good], end[good], view, rolling)
+            if homography is not None and not _is_better(homography, self._reference, detail, rolling):
+                homography, self._moved_at = None, self._moved_at if rolling else -np.inf
+            stale = good.mean() < 0.6 or rolling
         if homography is not None or stale:
             self._reference, self._corners = detail, _corners(view.gray)
         if homography is None:
@@ -62,9 +61,8 @@ class PictureMotion:
         to_frame = np.array([[view.step, 0, middle], [0, view.step, middle], [0, 0, 1]])
         return to_frame @ homography @ np.linalg.inv(to_frame)
 
-    def _fit(self, start: np.ndarray, end: np.ndarray, view: View) -> np.ndarray | None:
+    def _fit(self, start: np.ndarray, end: np.ndarray, view: View, rolling: bool) -> np.ndarray | None:
         moving = np.linalg.norm(end - start, axis=1) > _STILL
-        rolling = view.frame.time - self._moved_at < _MOMENTUM
         if len(start) < 10 or not (rolling or moving.mean() > 0.7):
             return None
         similarity, inliers = cv2.estimateAffinePartial2D(start, end, ransacReprojThreshold=2.0)
@@ -80,6 +78,17 @@ class PictureMotion:
             return None
         homography = cv2.findHomography(start, end, cv2.RANSAC, 1.0)[0] if agreed.sum() > 30 and cover > 0.5 else None
         return np.r_[similarity, [[0, 0, 1]]] if homography is None else homography
+
+
+def _is_better(homography: np.ndarray, before: np.ndarray, after: np.ndarray, rolling: bool) -> bool:
+    """Whether the whole picture speaks for a motion: the best corners may all be on things that move together."""
+    warped = cv2.warpPerspective(before, homography, after.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    moved, stayed = (
+        cv2.resize(cv2.absdiff(picture, after).astype(np.float32), (8, 6), interpolation=cv2.INTER_AREA)
+        for picture in (warped, before)
+    )
+    better, worse = (moved < 0.8 * stayed - 0.2).mean(), (stayed < 0.7 * moved - 0.2).mean()
+    return bool(worse <= 0.5 * better + 0.1 if rolling else better > max(0.4, 5 * worse))
 
 
 def _unchanged(before: np.ndarray, after: np.ndarray, corners: np.ndarray) -> float:

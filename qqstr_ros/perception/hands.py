@@ -1,7 +1,11 @@
 """The pose stage: people's hands from MediaPipe, and the robot's grippers from their known places."""
 
 import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,8 +38,9 @@ class HandFinder:
             return
         from mediapipe.python.solutions import hands
 
-        self._model = hands.Hands(max_num_hands=self._parameters.hands, model_complexity=0)
-        self._model.process(np.zeros((64, 64, 3), np.uint8))
+        with _quiet():
+            self._model = hands.Hands(max_num_hands=self._parameters.hands, model_complexity=0)
+            self.reset()
 
     def reset(self) -> None:
         if self._model is not None:
@@ -78,6 +83,19 @@ class HandFinder:
             if box[2:].min() > 0:
                 grippers.append((box, 1.0, np.full((KEYPOINTS, 2), np.nan), point))
         return grippers
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """MediaPipe's C++ writes start-up notes straight to the standard error stream."""
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 def _clipped(low: np.ndarray, high: np.ndarray, frame: Frame) -> np.ndarray:

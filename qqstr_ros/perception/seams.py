@@ -109,4 +109,9 @@ def _by_surface(pieces: Pieces, same: np.ndarray, contrast: np.ndarray) -> tuple
     limit = np.where(alike, 3.0, np.where(strangers, 0.35, np.where(same, 1.3, 0.9)))
     measured = pieces.measured * (1 - pieces.creases / limit).clip(np.where(alike, 0, -1.5), 1)
     guessed = (pieces.lengths - pieces.measured) * np.where(alike, 0.5, np.where(same, 0.2, -0.5))
-    return measured + guessed, (contrast < 9) & (pieces.creases < 0.4) & (pieces.measured > 8)
+    # A tool's shaft is too thin for its surface to be measured, and belongs to the small thing that it is on.
+    areas, thin = pieces.areas[pieces.pairs], pieces.boxes[pieces.pairs][..., 2:].min(axis=2) <= 5
+    shaft = thin.any(axis=1) & (areas.max(axis=1) < np.minimum(400, 12 * areas.min(axis=1)))
+    return np.where(shaft, 1.5 * pieces.lengths, measured + guessed), (contrast < 9) & (pieces.creases < 0.4) & (
+        pieces.measured > 8
+    )

@@ -50,7 +50,7 @@ def train(inputs: Sequence[Path], folder: Path, seed: int, scenes: int = 60, ste
         first, second = (head(features[rows, torch.randint(VIEWS, rows.shape)]) for _ in range(2))
         distances = torch.cdist(first, second)
         others = distances[~torch.eye(len(rows), dtype=torch.bool)]
-        loss = (distances.diagonal() - _SAME).relu().square().mean() + 6 * (_DIFFERENT - others).relu().square().mean()
+        loss = (distances.diagonal() - _SAME).relu().square().mean() + 1.5 * (_DIFFERENT - others).relu().square().mean()
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
@@ -60,7 +60,8 @@ def train(inputs: Sequence[Path], folder: Path, seed: int, scenes: int = 60, ste
 
 def _recorded(path: Path) -> Iterator[list[np.ndarray]]:
     parameters = Parameters()
-    pipeline, crops = Pipeline(parameters), defaultdict(list)
+    pipeline = Pipeline(parameters)
+    crops: dict[int, list[np.ndarray]] = defaultdict(list)
     for frame in open_source(path, parameters.camera):
         tracks = pipeline.update(frame)
         if frame.color is not None and frame.number % 5 == 0:
@@ -106,7 +107,7 @@ def disturbed(views: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
         crop = views[index].copy()
         if rng.random() < 0.3:
             start, end = rng.integers(-10, CROP + 10, (2, 2)).tolist()
-            cv2.line(crop, start, end, _color(rng), rng.integers(5, 16).item())
+            cv2.line(crop, start, end, _color(rng), int(rng.integers(5, 16)))
         box = np.array([0.0, 0, CROP, CROP])
         if rng.random() < 0.4:
             axis, cut = rng.integers(2), rng.uniform(0.1, 0.5) * CROP
