@@ -93,7 +93,7 @@ def _watch(scene: Scene, with_depth: bool, noise: bool) -> Iterator[Example]:
         things = follow(things, sight(evidence, outlook)[0], {}, frame.time)
         note_habits(things, outlook)
         for thing in things:
-            misfit = np.abs(scene.sights["visible"][index] - evidence.boxes[thing.last.index]).sum(axis=1)
+            misfit = np.abs(scene.sights["visible"][index] - evidence.boxes[thing.last.row]).sum(axis=1)
             role = roles.get(int(misfit.argmin()))
             if role in ROLES and misfit.min() < 8 and (thing.seen < 8 or thing.seen % 3 == 0):
                 yield Example(role_features(thing, outlook), role, rule(thing, outlook))

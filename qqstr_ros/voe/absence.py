@@ -41,6 +41,7 @@ class Absence:
         if outlook.grounded and best.depth:
             self._depth = max(best.depth, outlook.project((best.x, best.y, 0.5 * best.size))[2] - 0.35 * best.size)
         self._speeds = self._top_speeds()
+        self._halt = self._overdue = self.start  # when it has surely stopped, and when it probably has
         self._owed = [0.0, 0.0, 0.0]  # cells that it may have moved: across, up, down
         self._pixel = outlook.project(best.center)[:2]
         placed = outlook.grounded and bool(best.depth)
@@ -186,8 +187,8 @@ class Absence:
         steps = []
         for axis, (speed, cell) in enumerate(zip((across, up, down), (*outlook.cell, outlook.cell[1]), strict=True)):
             owed = self._owed[axis] + speed * elapsed / cell
-            steps.append(min(math.ceil(owed), max(outlook.shape)))
-            self._owed[axis] = owed - math.ceil(owed)
+            steps.append(min(max(math.ceil(owed), 0), max(outlook.shape)))
+            self._owed[axis] = owed - max(math.ceil(owed), 0)
         return spread(self.cells, steps[0], steps[1], steps[0], steps[2])
 
     def _drift(self, outlook: Outlook) -> float:

@@ -23,7 +23,7 @@ def follow(things: list[Thing], sightings: list[Sighting], ids: dict[int, int], 
         reach = 3 * thing.best.span + 2 * elapsed * math.hypot(*thing.velocity)
         for column, (x, y, span) in enumerate(spots):
             if abs(x - u) + abs(y - v) < reach + 3 * span and (cost := _cost(thing, sightings[column], elapsed)) < 1:
-                pairs.append((cost - 0.15 * (ids.get(sightings[column].index) == thing.id), row, column))
+                pairs.append((cost - 0.15 * (ids.get(sightings[column].row) == thing.id), row, column))
     owners: dict[int, Thing] = {}
     taken = set()
     for _, row, column in sorted(pairs):

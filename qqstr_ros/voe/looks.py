@@ -31,7 +31,7 @@ def look_at(present: list[Thing], patches: np.ndarray, covers: np.ndarray, netwo
     if not due:
         return
     seen = [thing.last for thing in due]
-    results = network(np.stack([form_features(patches[s.index], covers[s.index], s) for s in seen]))
+    results = network(np.stack([form_features(patches[s.row], covers[s.row], s) for s in seen]))
     for thing, sighting, (*logits, size, log_error) in zip(due, seen, results.tolist(), strict=True):
         total = max(logits) + math.log(sum(math.exp(logit - max(logits)) for logit in logits))
         size += math.log(sighting.size or sighting.span)

@@ -33,7 +33,7 @@ class Watch:
         ids = dict(zip(tracks.rows["detection"].tolist(), tracks.rows["id"].tolist(), strict=True))
         before, self.present = self.present, follow(self.present, sightings, ids, outlook.time)
         for thing in self.present:
-            if (known := ids.get(thing.last.index, thing.id)) != thing.id:
+            if (known := ids.get(thing.last.row, thing.id)) != thing.id:
                 thing.id, thing.name = known, tracks.name(known)
         note_habits(self.present, outlook)
         assign_roles(self.present, outlook, self._roles)

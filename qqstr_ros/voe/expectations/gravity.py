@@ -49,7 +49,8 @@ def unsupported(thing: Thing, present: list[Thing], outlook: Outlook) -> Finding
 
 def _loose_spell(thing: Thing) -> list[Sighting]:
     """The latest sightings in which it was in full view, untouched from above or beside, and at one height."""
-    last, spell, lapses = thing.last, [], 0
+    last, lapses = thing.last, 0
+    spell: list[Sighting] = []
     for seen in reversed(thing.sightings):
         slant = abs(seen.u - last.u) > last.span  # travel changes its row; its height is then the measure
         drop = (

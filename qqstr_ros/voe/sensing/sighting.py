@@ -65,7 +65,7 @@ class Sighting(NamedTuple):
     shift_u: float  # pixels by which the camera has moved it since the reference view
     shift_v: float
     animate: bool  # known to be a hand or a creature
-    index: int  # among the frame's detections
+    row: int  # among the frame's detections
 
     @property
     def width(self) -> float:
@@ -115,9 +115,13 @@ class Sighting(NamedTuple):
 
 def sight(evidence: Detections, outlook: Outlook) -> tuple[list[Sighting], np.ndarray]:
     """The detections that have an outline or are animate, and the cover in each detection's patch."""
+    assert evidence.patches is not None
     camera, count = outlook.camera, len(evidence)
     lens = float(camera.fx), float(camera.fy), float(camera.cx), float(camera.cy)
-    boxes, patches = np.array(evidence.boxes, float).reshape(-1, 4), np.require(evidence.patches, requirements="CW")
+    boxes, patches = (
+        np.array(evidence.boxes, float).reshape(-1, 4),
+        np.require(evidence.patches, requirements=("C", "W")),
+    )
     measures, covers = measure(patches, boxes, lens, outlook.level, outlook.noise, outlook.grounded)
     animate = [False] * count if evidence.flags is None else (evidence.flags & Flag.HAND > 0).tolist()
     if evidence.labels is not None:
