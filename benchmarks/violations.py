@@ -23,6 +23,7 @@ from qqstr_ros.sources import open_source
 from qqstr_ros.voe.monitor import Monitor
 
 SEED = 10000  # the first that nothing is trained or tuned on
+WORK_SEED = 10100
 DATA = Path(__file__).parents[2] / "shared" / "data"
 FOOTAGE = (
     ("shell_game/detections", {}),
@@ -134,7 +135,7 @@ def quiet(options: argparse.Namespace) -> Iterator[str]:
     yield f"20 CATER scenes, noisy boxes: {sum(map(len, alarms))} violations, monitor {micros:.1f} us a frame"
     for masks in (True, False):
         found = []
-        for seed in range(SEED, SEED + options.minutes):
+        for seed in range(WORK_SEED, WORK_SEED + options.minutes):
             scene = make_scene("work", seed, (320, 240), 15, seconds=60)
             frames = partial(scene.frames, masks=masks, noise=True)
             found += watch(perceive(frames, f"work-{seed}-{'masks' if masks else 'depth'}", options.cache))[0]

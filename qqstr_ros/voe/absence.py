@@ -146,7 +146,11 @@ class Absence:
         if self.cover and self.cover.resting < 0.2:
             self._overdue = self._halt
         hands = [other for other in others if may_grasp(other) and other.resting < 0.2]
-        self.abrupt = self.last.alone and not any(self._is_near(hand, 2.0) for hand in hands)
+        self.abrupt = (
+            self.last.alone
+            and self.last.area > 0.4 * self.best.area
+            and not any(self._is_near(hand, 2.0) for hand in hands)
+        )
         self.excused |= (self.aloft or self.thing.resting < 0.1) and any(self._is_near(hand, 0.5) for hand in hands)
         if not outlook.metric:
             self.excused |= any(other.last.animate or other.resting < 0.3 for other in near)

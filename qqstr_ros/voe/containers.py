@@ -1,9 +1,10 @@
 """The covers that may be around a hidden thing. They slide it along, and leave it behind when they are lifted."""
 
-from qqstr_ros.scene.tracks import Tracks
+from qqstr_ros.scene.tracks import Role, Tracks
 from qqstr_ros.voe.sensing.sighting import Sighting
 from qqstr_ros.voe.thing import Thing, look_alike, may_enclose, may_grasp
 
+_CONVEX = 0.78  # share of its box that a cup or box fills, and a fist with its wrist does not
 _DOUBT = 0.1  # probability from which the tracker's other containers count
 
 
@@ -57,7 +58,14 @@ class Containers:
 
 def _is_cup(thing: Thing) -> bool:
     """Solid, and known for a while: no hand, nor a piece of one."""
-    return not may_grasp(thing) and thing.last.fill > 0.55 and thing.last.time - thing.first.time > 0.3
+    return (
+        not (thing.last.border or may_grasp(thing)) and _is_convex(thing) and thing.last.time - thing.first.time > 0.3
+    )
+
+
+def _is_convex(thing: Thing) -> bool:
+    """Fingers may cover some of a cup that was seen in full before."""
+    return thing.last.fill > _CONVEX or (thing.role != Role.AGENT and thing.best.fill > _CONVEX)
 
 
 def _confusable(a: Sighting, b: Sighting) -> bool:

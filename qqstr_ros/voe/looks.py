@@ -42,7 +42,7 @@ def _handles(other: Thing, thing: Thing) -> bool:
     hand, seen = other.last, thing.last
     if other is thing or (other.free and other.trusted) or not hand.meets(seen, 0.3 * seen.span):
         return False
-    return gap(hand, seen) < 0.5 * seen.size if hand.depth and seen.depth else hand.animate
+    return hand.animate or bool(hand.depth and seen.depth and gap(hand, seen) < 0.5 * seen.size)
 
 
 def _is_due(thing: Thing, present: list[Thing]) -> bool:

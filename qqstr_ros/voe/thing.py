@@ -81,6 +81,13 @@ class Thing:
 
     def _has_left(self, rest: Sighting, sighting: Sighting) -> bool:
         """Cover moves the middle of a box too, but by less than half of its size."""
+        if sighting.border:  # an arm's edges say little of its motion
+            across, down = (
+                sighting.u - sighting.shift_u - rest.u + rest.shift_u,
+                sighting.v - sighting.shift_v - rest.v + rest.shift_v,
+            )
+            if math.hypot(across, down) > 1.0 + 0.03 * sighting.span:
+                return True
         far = math.dist(rest.spot, sighting.spot) > 0.7 * max(
             self.best.width, self.best.height, sighting.width, sighting.height
         )
@@ -160,5 +167,5 @@ def may_enclose(cover: Sighting, inner: Sighting) -> bool:
 
 def may_grasp(thing: Thing) -> bool:
     """A hand, or anything that reaches in from outside the picture and moves, though it be split at the sleeve."""
-    reaches_in = thing.last.border or (thing.linked and thing.role == Role.AGENT and thing.last.fill < 0.7)
+    reaches_in = thing.last.border or (thing.role == Role.AGENT and thing.last.fill < 0.75)
     return thing.last.animate or bool(reaches_in and thing.resting < (1.0 if thing.moved else 0.3))

@@ -50,6 +50,12 @@ def _trials(thing: Thing, earlier: list[Look], after: list[Look]) -> list[tuple[
     return [(before, test) for test in (_color, _form, _size, _outline)]
 
 
+def _is_ragged(looks: list[Look]) -> bool:
+    """Its outline wavers though it stays in one place, as one that is found in noisy depth does."""
+    first, last = looks[0].sighting, looks[-1].sighting
+    return math.dist(first.spot, last.spot) < 0.2 * last.span and (_waver(looks) > 0.02 or 1 < len(looks) < 4)
+
+
 def _waver(looks: list[Look]) -> float:
     return pstdev(math.log(look.sighting.area) for look in looks)
 
@@ -104,6 +110,8 @@ def _form(before: list[Look], after: list[Look]) -> tuple[float, str]:
         # Whatever the network cannot make out is complex to it.
         needed += 1.0 + 40 * covered if FORMS[form] == FORMS[-1] else 3 * covered
         needed += len(looks) < 3
+    if _is_ragged(before):
+        needed += 4.0
     return -shared / needed, f"changed from a {FORMS[was]} to a {FORMS[now]}"
 
 
