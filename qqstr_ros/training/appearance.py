@@ -50,7 +50,9 @@ def train(inputs: Sequence[Path], folder: Path, seed: int, scenes: int = 60, ste
         first, second = (head(features[rows, torch.randint(VIEWS, rows.shape)]) for _ in range(2))
         distances = torch.cdist(first, second)
         others = distances[~torch.eye(len(rows), dtype=torch.bool)]
-        loss = (distances.diagonal() - _SAME).relu().square().mean() + 1.5 * (_DIFFERENT - others).relu().square().mean()
+        loss = (distances.diagonal() - _SAME).relu().square().mean() + 1.5 * (
+            _DIFFERENT - others
+        ).relu().square().mean()
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
@@ -66,7 +68,9 @@ def _recorded(path: Path) -> Iterator[list[np.ndarray]]:
         tracks = pipeline.update(frame)
         if frame.color is not None and frame.number % 5 == 0:
             seen = tracks.rows[tracks.rows["detection"] >= 0]
-            for number, crop in zip(seen["id"], crops_of(frame.color, tracks.evidence.boxes[seen["detection"]]), strict=True):
+            for number, crop in zip(
+                seen["id"], crops_of(frame.color, tracks.evidence.boxes[seen["detection"]]), strict=True
+            ):
                 crops[number] = [*crops[number][1 - _MOST_CROPS :], crop]
     return (views for views in crops.values() if len(views) >= VIEWS)
 
@@ -113,7 +117,9 @@ def disturbed(views: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
             axis, cut = rng.integers(2), rng.uniform(0.1, 0.5) * CROP
             box[axis], box[axis + 2] = cut * rng.integers(2), CROP - cut
         crop = cv2.GaussianBlur(crops_of(crop, box[None])[0], (0, 0), rng.uniform(0.3, 2))
-        crop = crop * rng.uniform(0.7, 1.15) * rng.normal(1, 0.03, 3) + rng.uniform(0, 15) + rng.normal(0, 2, crop.shape)
+        crop = (
+            crop * rng.uniform(0.7, 1.15) * rng.normal(1, 0.03, 3) + rng.uniform(0, 15) + rng.normal(0, 2, crop.shape)
+        )
         crops.append(crop.clip(0, 255).astype(np.uint8))
     return np.array(crops)
 
