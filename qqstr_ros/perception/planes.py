@@ -57,8 +57,10 @@ class PlaneFinder:
         chosen, certain = self._choose(planes, shares, down)
         if chosen is None:
             return Surfaces(None, down, planes[is_wall], noise, np.inf, 0.0)
+        level = planes[:, :3] @ planes[chosen, :3] > _LEVEL
+        walls = planes[is_wall & ~level]
         # Mats and papers are planes of their own, and one support with the table under them.
-        parts = (planes[:, :3] @ planes[chosen, :3] > _LEVEL) & (abs(planes[:, 3] - planes[chosen, 3]) < _LAYERS)
+        parts = level & (abs(planes[:, 3] - planes[chosen, 3]) < _LAYERS)
         parts &= shares > 0.15 * shares[chosen]
         points = (np.r_[samples[:2], [np.ones(len(values))]] / values)[:, np.isin(owners, np.flatnonzero(parts))].T
         support, roughness = planes[chosen], 0.0
@@ -67,9 +69,7 @@ class PlaneFinder:
             roughness = float((points @ support[:3] + support[3]).std())
         self._support, self._roughness = support, max(roughness, 0.98 * self._roughness)
         self._reach = reach = max(float(np.sort(points[:, 2])[-1 - len(points) // 50]), 0.995 * self._reach)
-        return Surfaces(
-            support, -support[:3] if certain else None, planes[is_wall & ~parts], noise, reach, self._roughness
-        )
+        return Surfaces(support, -support[:3] if certain else None, walls, noise, reach, self._roughness)
 
     def _choose(self, planes: np.ndarray, shares: np.ndarray, down: np.ndarray | None) -> tuple[int | None, bool]:
         """The highest large level plane, and whether it is known to be level."""

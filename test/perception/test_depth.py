@@ -102,3 +102,10 @@ def test_poses_that_start_late_or_stop_leave_the_camera_in_the_fixed_frame():
     run = perceive([*without_poses(frames[:4]), *frames[4:10], *without_poses(frames[10:])])
     for found, frame in zip(run[4:], frames[4:], strict=True):
         assert found.pose == pytest.approx(frame.pose, abs=0.015)
+
+
+def test_a_low_tool_is_found_beside_an_open_drawer_whose_floor_is_a_plane_too():
+    scene = make_scene("drawer_away", 7, (424, 240), 15, seconds=4)
+    run = perceive(islice(scene.frames(masks=False, noise=True), 12))
+    for found, sights in zip(run, scene.sights, strict=False):
+        assert overlaps(sights["visible"][1:2], found.boxes).max() > 0.5
