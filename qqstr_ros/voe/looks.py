@@ -22,12 +22,12 @@ class Look(NamedTuple):
     error: float  # of `size`
 
 
-def look_at(present: list[Thing], patches: np.ndarray, covers: np.ndarray, network: Network) -> None:
+def look_at(present: list[Thing], patches: np.ndarray, covers: np.ndarray, network: Network, metric: bool) -> None:
     handlers = [thing for thing in present if may_grasp(thing) and thing.resting < 0.2]
     for thing in present:
         if thing.last.border or any(_handles(other, thing) for other in handlers):
             thing.looks.clear()  # a hand may open it, squeeze it or exchange it
-    due = [thing for thing in present if _is_due(thing, present)]
+    due = [thing for thing in present if bool(thing.last.depth) == metric and _is_due(thing, present)]
     if not due:
         return
     seen = [thing.last for thing in due]

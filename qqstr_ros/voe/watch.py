@@ -43,7 +43,7 @@ class Watch:
         for thing in self.present:
             review_trust(thing, self.present, outlook)
         assert tracks.evidence.patches is not None
-        look_at(self.present, tracks.evidence.patches, covers, self._forms)
+        look_at(self.present, tracks.evidence.patches, covers, self._forms, outlook.metric)
         lost = [thing for thing in before if thing.last.time < outlook.time]
         self._flicker.update(lost, outlook)
         passing = [thing for thing in lost if thing.newcomer and thing.trusted and thing.best.whole]

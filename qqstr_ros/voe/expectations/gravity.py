@@ -20,8 +20,7 @@ def unsupported(thing: Thing, present: list[Thing], outlook: Outlook) -> Finding
     last = thing.last
     if not thing.moved and not any(s.held + s.seated > _FEW for s in thing.sightings):
         return None  # it may hang on a thread
-    clearance = last.low_z / (0.25 * last.size + outlook.floor_margin(last.depth or 1.0))
-    if clearance < 1 or not last.depth:
+    if not last.depth or _clearance(last, outlook) < 1:
         return None
     loose = _loose_spell(thing)
     if len(loose) < 3 or any(other.last.animate and other.last.meets(last, last.span) for other in present):
@@ -30,7 +29,7 @@ def unsupported(thing: Thing, present: list[Thing], outlook: Outlook) -> Finding
     rose = any(s.v - s.shift_v > last.v - last.shift_v + 0.3 * last.span for s in thing.since(loose[0].time - 0.3))
     watched = (last.time - loose[0].time) / (_WATCH * (1.5 if rose else 1.0))
     if fmean(s.seated > _FEW for s in loose[-6:]) < 0.4:
-        evidence, other = clearance * 1.5, None
+        evidence, other = min(_clearance(seen, outlook) for seen in loose) * 1.2, None
         sentence = f"{thing.name} has hovered {last.low_z:.2f} m up since {loose[0].time:.1f} s with nothing holding it"
     else:
         evidence, other = _overhang(loose), _seat(thing, present)
@@ -45,6 +44,12 @@ def unsupported(thing: Thing, present: list[Thing], outlook: Outlook) -> Finding
         other,
         driven=other is None,
     )
+
+
+def _clearance(seen: Sighting, outlook: Outlook) -> float:
+    """Over 1 if it is off the support. From above, the lowest point in view of a ball is well above its base."""
+    base = min(seen.low_z, seen.z - 0.4 * seen.size)
+    return base / (0.25 * seen.size + outlook.floor_margin(seen.depth))
 
 
 def _loose_spell(thing: Thing) -> list[Sighting]:
