@@ -23,7 +23,7 @@ from qqstr_ros.sources import open_source
 from qqstr_ros.voe.monitor import Monitor
 
 SEED = 10000  # the first that nothing is trained or tuned on
-WORK_SEED = 10100
+WORK_SEED = 10200
 DATA = Path(__file__).parents[2] / "shared" / "data"
 FOOTAGE = (
     ("shell_game/detections", {}),

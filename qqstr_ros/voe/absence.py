@@ -5,6 +5,7 @@ a cup that slides, and are struck off when they are seen to be empty.
 """
 
 import math
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -152,10 +153,18 @@ class Absence:
             and not any(self._is_near(hand, 2.0) for hand in hands)
         )
         self.excused |= (self.aloft or self.thing.resting < 0.1) and any(self._is_near(hand, 0.5) for hand in hands)
+        self.excused |= self._was_carried(near)
         if not outlook.metric:
             self.excused |= any(other.last.animate or other.resting < 0.3 for other in near)
             # What stands still is backdrop, so a thing may dwindle behind it, or sink into the backdrop itself.
             self.abrupt &= self.last.area > 0.7 * self.best.area and 0 < step < 0.5 * self.best.span
+
+    def _was_carried(self, near: list[Thing]) -> bool:
+        """It has been moving along with something at its depth, whatever that is."""
+        recent = self.thing.since(self.last.time - 0.5)
+        if sum(math.dist(a.spot, b.spot) for a, b in pairwise(recent)) < self.best.span:
+            return False
+        return any(other.resting < 0.15 and other.last.depth and self._is_near(other, 0.7) for other in near)
 
     def _is_near(self, other: Thing, sizes: float) -> bool:
         seen, best = other.last, self.best
