@@ -1,10 +1,11 @@
-"""Detections for timing: any number of shell games side by side, each with two cups and a ball that is mostly hidden."""
+"""Detections for timing: any number of shell games side by side, each with two cups and a mostly hidden ball."""
 
 import numpy as np
 
 FPS = 30.0
 _TABLE = np.array([320.0, 240.0])
 _CUP, _BALL = np.array([56.0, 76.0]), np.array([24.0, 24.0])
+_MIDDLE = np.array([160.0, 180.0])
 _ROUND = 12.0  # seconds from one lifting of the cup to the next
 
 Frame = tuple[np.ndarray, np.ndarray, list[str]]  # boxes, scores, labels
@@ -35,7 +36,7 @@ def _play(times: np.ndarray) -> np.ndarray:
     swaps = np.clip((times - 1.8) / 1.5, 0, 6)
     turn = np.pi * (np.floor(swaps) + (1 - np.cos(np.pi * np.clip(1.5 * (swaps % 1), 0, 1))) / 2)
     arm = np.column_stack([-70 * np.cos(turn), 28 * np.sin(turn)])
-    first, second = (160, 180) + arm, (160, 180) - arm
+    first, second = _MIDDLE + arm, _MIDDLE - arm
     ball = _standing(first - (0, 7), _BALL)
     first[:, 1] -= lift
     ball[:, 1] = np.clip(first[:, 1], ball[:, 1], ball[:, 3])

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parts = "; ".join(f"{name} ({job})" for name, job in PARTS.items())
     parser.add_argument("part", choices=PARTS, metavar="PART", help=parts)
     parser.add_argument(
-        "inputs", nargs="*", type=Path, metavar="INPUT", help="for relations and appearance: recordings of yours, which need no labels"
+        "inputs", nargs="*", type=Path, metavar="INPUT", help="for relations and appearance: unlabelled recordings"
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="for --weights DIR to load")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="0 remakes the shipped weights")

@@ -14,7 +14,6 @@ from qqstr_ros.sra.step import analyse
 from qqstr_ros.sra.story import TELLING
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 
-
 _MOST_REFINED = 512  # in one frame
 _NO_ANSWERS = np.zeros((0, ANSWER), np.float32)
 
@@ -31,7 +30,7 @@ class RelationAnalyst:
     def reset(self) -> None:
         """Forget everything."""
         self._use(self._default_camera)
-        self._memos = np.empty(0, MEMO)
+        self._memos: np.ndarray = np.empty(0, MEMO)
         self._number = 0
 
     def _use(self, camera: Camera) -> None:

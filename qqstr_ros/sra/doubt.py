@@ -12,7 +12,7 @@ from qqstr_ros.sra.selection import corners
 from qqstr_ros.srr.graphs import Relation
 
 _UNWATCHED_HALF_LIFE = 1200.0  # seconds: someone may have moved it
-_SIGMAS = 1.95  # on each of two axes, for 90% on both
+SIGMAS = 1.95  # on each of two axes, for 90% on both
 _COVERED = 0.9
 _DEPTH_ERROR = 0.005  # metres
 
@@ -42,12 +42,12 @@ def write_region(node: Record, edges: np.ndarray, row: Record) -> None:
             break
         weight += edge.probability
         x, y = edge.box[0] + edge.box[2] / 2, edge.box[1] + edge.box[3] / 2
-        reach_x, reach_y = _SIGMAS * edge.sigma[0], _SIGMAS * edge.sigma[1]
+        reach_x, reach_y = SIGMAS * edge.sigma[0], SIGMAS * edge.sigma[1]
         left, top = min(left, x - reach_x), min(top, y - reach_y)
         right, bottom = max(right, x + reach_x), max(bottom, y + reach_y)
     row.region[0], row.region[1], row.region[2], row.region[3] = left, top, right - left, bottom - top
     metres_a_pixel = node.extent[0] / leader.box[2]
-    spread = metres_a_pixel * max(right - left, bottom - top) / (2 * _SIGMAS)
+    spread = metres_a_pixel * max(right - left, bottom - top) / (2 * SIGMAS)
     row.position_sigma = math.sqrt(spread * spread + _DEPTH_ERROR**2 + (0.1 * node.extent[2]) ** 2)
 
 

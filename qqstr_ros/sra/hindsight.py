@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from qqstr_ros.scene.tracks import TRACK, State, Tracks
+from qqstr_ros.scene.tracks import NO_PARENT, TRACK, State, Tracks
 
 _HELD = (State.CONTAINED, State.CARRIED)
 _SETTLING = 0.4  # seconds in which a returning object comes fully into view
@@ -110,13 +110,20 @@ class _Pass:
         goal = _centers(rows["box"][back]) - (not stands) * rows["velocity"][first] * (
             self._times[first] - self._times[spell[-1]]
         )
+        held = np.isin(rows["state"][spell], _HELD)
+        rested = np.flatnonzero(rows["state"][spell] == State.CONTAINED)
+        if held.any():
+            # Only an object that lies where its container left it tells where it lay inside.
+            if not (stands and len(rested) and rows["parent"][back] == NO_PARENT):
+                return
+            spell, uncovered = spell[: rested[-1] + 1], spell[rested[-1] + 1 :]
+            if np.linalg.norm(goal - _centers(rows["box"][spell[-1]])) > 0.7 * size:
+                return
+            self._shift(uncovered, goal - _centers(rows["box"][uncovered]))
         path = _centers(rows["box"][spell])
         way = np.r_[0.0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()]
-        error = goal - path[-1]
-        if np.isin(rows["state"][spell], _HELD).any() and np.linalg.norm(error) > size:
-            return  # it was taken out unseen, which says nothing of where it lay
         share = way / way[-1] if way[-1] > 0.3 * size else np.linspace(0, 1, len(spell) + 1)[1:]
-        self._shift(spell, share[:, None] * error)
+        self._shift(spell, share[:, None] * (goal - path[-1]))
 
     def _shift(self, chosen: np.ndarray, moves: np.ndarray) -> None:
         moves = moves * (self._rows["state"][chosen] != State.OUT_OF_VIEW)[:, None]
@@ -129,9 +136,9 @@ def _centers(boxes: np.ndarray) -> np.ndarray:
 
 
 def _winner(places: np.ndarray, returned: np.void) -> int:
-    """The place that best explains where the object came back."""
+    """The likeliest place from which the object could have come back where it did, else the likeliest of all."""
     distances = np.linalg.norm(_centers(places["box"]) - _centers(returned["box"]), axis=1)
-    return int(np.argmax(places["probability"] ** 0.5 / (1 + (distances / returned["box"][2:].mean()) ** 2) ** 3))
+    return int(np.argmax(distances < 1.5 * returned["box"][2:].mean()))
 
 
 def _ancestor(places: np.ndarray, place: np.void) -> np.void | None:

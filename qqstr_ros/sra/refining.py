@@ -10,15 +10,15 @@ import numpy as np
 
 from qqstr_ros.scene.compiled import Record, kernel, piece
 from qqstr_ros.scene.detections import Flag
+from qqstr_ros.sra.doubt import SIGMAS
 from qqstr_ros.sra.memory import TRAIL, carry_over, row_of
 from qqstr_ros.srr.graphs import Relation
 
 _SUMMARY = 26
 CONDITION = _SUMMARY + 8 * (TRAIL - 1)
 TRAJECTORY = 4 * TRAIL  # corrections of x, y, log w and log h, in the object's sizes, the newest frame first
-ANSWER = TRAJECTORY + 2  # then the logarithm of the mean error in x and y
+ANSWER = TRAJECTORY + 2  # then the logarithm of the error in x and y that is seldom passed
 
-_SIGMA_PER_MEAN_ERROR = 2.0
 _HAND = int(Flag.HAND)
 
 
@@ -117,14 +117,14 @@ def _describe(
 
 @piece
 def apply(nodes: np.ndarray, edges: np.ndarray, memos: np.ndarray, answers: np.ndarray) -> None:
-    """Correct the edges. An object that stands still keeps its last correction, and contents share their container's."""
+    """Correct the edges. What stands still keeps its last correction, and contents share their container's."""
     for memo in memos:
         if memo.asked >= 0 and len(answers):
             memo.refined = True
             for field in range(4):
                 memo.correction[field] = answers[memo.asked, field]
             for axis in range(2):
-                memo.correction[4 + axis] = _SIGMA_PER_MEAN_ERROR * math.exp(answers[memo.asked, TRAJECTORY + axis])
+                memo.correction[4 + axis] = math.exp(answers[memo.asked, TRAJECTORY + axis]) / SIGMAS
     for index in range(len(nodes)):
         memo = memos[index]
         if memo.branch and memo.refined:

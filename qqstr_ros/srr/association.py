@@ -107,10 +107,8 @@ def _is_too_large(world: Record, thing: Record, sighting: Record) -> bool:
     """A seen thing's box may merge with another's; one that was hidden is not taken to have grown."""
     returning = world.time - thing.last_seen > 0.5 or world.time - thing.returned < 1.0
     limit = (1.4 if returning and not is_hand(thing) else 3.0) + 4 * thing.noise
-    for axis in range(2):
-        if thing.whole[axis] and sighting.size[axis] > limit * thing.size[axis] + 2:
-            return True
-    return False
+    too_wide = thing.whole[0] > 0 and sighting.size[0] > limit * thing.size[0] + 2
+    return too_wide or (thing.whole[1] > 0 and sighting.size[1] > limit * thing.size[1] + 2)
 
 
 @piece

@@ -15,12 +15,18 @@ _POSE_ERROR = 0.02  # share of a move across the picture
 def shift_picture(
     world: Record, things: np.ndarray, beams: np.ndarray, slots: np.ndarray, dx: float, dy: float
 ) -> None:
-    if dx or dy:
-        for row in range(3):
-            for column in range(4):
-                world.change[row, column] = row == column
-        world.change[0, 2], world.change[1, 2], world.zoom = dx, dy, 1.0
-        follow_camera(world, things, beams, slots)
+    """Follow a turn that the boxes alone showed. No pose leads back to what it takes out of view, so that has left."""
+    world.jolted = world.jolted + world.dt if dx or dy else 0.0
+    if not (dx or dy):
+        return
+    for row in range(3):
+        for column in range(4):
+            world.change[row, column] = row == column
+    world.change[0, 2], world.change[1, 2], world.zoom = dx, dy, 1.0
+    follow_camera(world, things, beams, slots)
+    for slot in slots:
+        for place in beams[slot, : things[slot].hypotheses]:
+            place.departed = True
 
 
 @piece

@@ -106,10 +106,7 @@ def anchor(container: Record, place: Record, share: float) -> None:
         place.offset[axis] = offset if share == 1 else place.offset[axis] + share * (offset - place.offset[axis])
         size = place.relative_size[axis]
         place.relative_size[axis] = relative if share == 1 else size + share * (relative - size)
-        place.entry[axis], place.entry[axis + 2] = (
-            container.center[axis] - container.size[axis] / 2,
-            container.size[axis],
-        )
+        place.entry[axis], place.entry[axis + 2] = box_of(container)[axis], container.size[axis]
     place.depth_offset = place.depth - container.depth
 
 
@@ -155,7 +152,7 @@ def _is_taken_along(world: Record, container: Record, place: Record) -> bool:
         place.rested = 0.0
         return gap > 0.5 * world.down[2] * (width - place.size[0]) + 0.14 * width and not is_hand(container)
     strain = length(_anchored(container, place, 0) - place.center[0], _anchored(container, place, 1) - place.center[1])
-    if strain > (0.01 + 1.5 * container.noise) * width * (1.0 if container.moving else 2.0 if settled else math.inf):
+    if strain > (0.01 + 1.8 * container.noise) * width * (1.0 if container.moving else 2.0 if settled else math.inf):
         return True
     if not container.moving:
         place.rested += world.dt

@@ -73,9 +73,11 @@ def rule_logit(world: Record, thing: Record, review: Record, container: Record, 
     high = 0.0 if is_descending(container) else max(-gap, 0.0) / 0.1
     covers = 4.5 * _arrives_from_above(world, container) - min(low * low + high * high + (off_center / 0.2) ** 2, 4.5)
     opening = ramp(opening_of(container, thing), 0.08, 0.22)
+    if thing.cut[1, 1] == 0 and opening < 0.6:  # it went too fast for the cut to show
+        opening = 0.6
     drops = (2.0 + 3 * opening) * falls_into(world, thing, container) - 4 * ramp(abs(off_center), 0.3, 0.5) - 0.5
     shape = container.hollow - 6 * ramp(fit, 1.1, 0.85) - 3 * container.scenery
-    shape -= 3 * ramp(world.birth_rate, 0.1, 0.5) * (container.hollow <= 0)  # a crowd is not a shell game
+    shape -= 9 * ramp(world.birth_rate, 0.1, 0.5) * (container.hollow <= 0)  # a crowd is not a shell game
     if review.roofed and share_inside(around(review.center, review.size), box_of(container)) > 0.7:
         return 3.5 + 0.2 * min(shape, 0.0)
     return -2.5 + max(covers, drops, 5.0 * held - 1.0) + shape + depth

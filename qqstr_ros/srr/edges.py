@@ -62,11 +62,11 @@ def _reconsider_cut(thing: Record, axis: int) -> None:
     """Which end a shallow cut is on is a guess. As it deepens, the cover may show that it was the other."""
     for side in range(2):
         depth = thing.cut[axis, side]
-        if depth > 0.15 * thing.size[axis] and thing.cut[axis, 1 - side] == 0:
-            if thing.cover[axis, side] < 0.45 and thing.cover[axis, 1 - side] > 0.9:
-                shift(thing, axis, depth * (1 - 2 * side))
-                thing.cut[axis, side], thing.cut[axis, 1 - side] = 0.0, depth
-                return
+        deep = depth > 0.15 * thing.size[axis] and thing.cut[axis, 1 - side] == 0
+        if deep and thing.cover[axis, side] < 0.45 and thing.cover[axis, 1 - side] > 0.9:
+            shift(thing, axis, depth * (1 - 2 * side))
+            thing.cut[axis, side], thing.cut[axis, 1 - side] = 0.0, depth
+            return
 
 
 @piece
@@ -125,7 +125,7 @@ def _read(
     best = max(whole, low, high, both + held)
     if best == whole:
         return WHOLE, middle, noise / 2
-    if best == low or best == high:
+    if best == max(low, high):
         reading = LOW_OFF if best == low else HIGH_OFF
         return reading, middle + _TOWARDS[reading] * excess, 1.5 * noise
     slack = abs(excess) / 2

@@ -45,7 +45,7 @@ def _between(thing: Record, age: int, later: int, share: float, field: int) -> f
 
 @piece
 def fit_motion(world: Record, thing: Record, axis: int) -> tuple[float, float]:
-    """The velocity when it was last seen, and the acceleration if that is clear, over the longest time that they fit."""
+    """The velocity when it was last seen, and the acceleration if that is clear, over the longest time they fit."""
     noise = max(0.8 * thing.noise * thing.size[axis], 0.3 + 0.004 * thing.size[axis])
     velocity, acceleration = thing.velocity[axis], 0.0
     window = max(0.15, 3.2 * world.period)

@@ -1,8 +1,8 @@
-"""Relations among things that are seen: what holds what, and what is only scenery."""
+"""What holds a thing while it is still seen: a hand, or an open box."""
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import area, grown, ramp, share_inside
+from qqstr_ros.scene.boxes import ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.carrying import can_hold, is_descending, opening_of
 from qqstr_ros.srr.grid import overlapping
@@ -14,32 +14,25 @@ HELD = 0.5  # of `grip`
 
 
 @piece
-def judge_scenery(world: Record, things: np.ndarray, thing: Record, sightings: np.ndarray, grid: Record) -> None:
-    """A large box that keeps overlapping smaller visible things is behind them."""
-    box = box_of(thing)
-    share = area(box) / (world.picture[0] * world.picture[1])
-    runs_out = min(box[0], box[1], world.picture[0] - box[2], world.picture[1] - box[3]) < 0.02 * world.picture[0]
-    large = ramp(share, 0.08, 0.16) if runs_out else ramp(share, 0.18, 0.3)
-    if large == 0 or is_hand(thing) or thing.hollow > 0:
-        thing.scenery = False
+def judge_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -> None:
+    """A thing that moves with a hand that touches it, or with a box that it lies in, is held by it."""
+    thing = things[slot]
+    _note_touch(world, things, slot, solids)
+    if thing.holder != NOBODY:
+        holder = things[thing.holder]
+        if holder.misses and world.time - holder.last_seen < 0.3:
+            return
+        _test_grip(world, holder, thing)
+    if thing.grip > HELD:
         return
-    overlaps = 0.0
-    for index in overlapping(grid, grown(box, 0.02 * thing.size[0], 0.02 * thing.size[1])):
-        other = sightings[index]
-        if area(box_of(other)) < 0.45 * area(box) and not is_hand(other):
-            inside = share_inside(box_of(other), box)
-            overlaps += ramp(inside, 0.25, 0.7)
-            if inside < 0.1 and other.owner != NOBODY and share_inside(box_of(things[other.owner]), box) > 0.35:
-                thing.backdrop = -2.0  # it cuts that thing at its own edge, so it is in front
-    if thing.hits <= 1:
-        thing.backdrop = min(large * overlaps, 1.5) * (0.6 if world.frames == 1 else 0.3)
-    thing.backdrop = min(thing.backdrop + world.dt * (large * min(overlaps, 2.0) - 0.25 * (thing.backdrop > 0)), 2.0)
-    thing.scenery = thing.backdrop > 0.5
+    if thing.moving:
+        _find_holder(world, things, slot, solids)
+    elif world.time - thing.handled < 0.5:
+        _note_set_down(world, things, slot, solids)
 
 
 @piece
-def judge_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -> None:
-    """A thing that moves with a hand that touches it, or with a box that it lies in, is held by it."""
+def _note_touch(world: Record, things: np.ndarray, slot: int, solids: Record) -> None:
     thing = things[slot]
     thing.toucher = 0
     for index in overlapping(solids, box_of(thing)):
@@ -47,27 +40,25 @@ def judge_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -
             thing.toucher = things[index].id
             thing.grasped |= speed_of(things[index]) < 0.5 * stride_of(world, things[index])
     thing.grasped &= thing.toucher != 0
-    if thing.holder != NOBODY:
-        holder = things[thing.holder]
-        if holder.misses and world.time - holder.last_seen < 0.3:
-            return
-        touch = _touch(holder, thing) if not holder.misses and _can_grip(holder, thing) else 0.0
-        change = _agreement(holder, thing) if touch > 0 else -2.0
-        thing.grip = min(thing.grip + 6 * world.dt * change, 1.0)
-        if thing.grip <= 0:
-            thing.holder, thing.grip = NOBODY, 0.0
-    if thing.grip > HELD:
-        holder = things[thing.holder]
+
+
+@piece
+def _test_grip(world: Record, holder: Record, thing: Record) -> None:
+    touches = not holder.misses and _can_grip(holder, thing) and _touch(holder, thing) > 0
+    thing.grip = min(thing.grip + 6 * world.dt * (_agreement(holder, thing) if touches else -2.0), 1.0)
+    if thing.grip <= 0:
+        thing.holder, thing.grip = NOBODY, 0.0
+    elif thing.grip > HELD:
         holder.busy, holder.busy_with = world.time, thing.id
         thing.handled = world.time if is_hand(holder) else thing.handled
         if _may_be_hand(holder):
             holder.flags, holder.handy = holder.flags | HAND, 1.0
             holder.holder, holder.grip = NOBODY, 0.0
-    if thing.grip <= HELD and not thing.moving and world.time - thing.handled < 0.5:
-        _note_set_down(world, things, slot, solids)
-    if thing.grip > HELD or not thing.moving:
-        return
-    best = 0.3
+
+
+@piece
+def _find_holder(world: Record, things: np.ndarray, slot: int, solids: Record) -> None:
+    thing, best = things[slot], 0.3
     for index in overlapping(solids, box_of(thing)):
         other = things[index]
         if index != slot and other.id and not other.misses and _can_grip(other, thing):
@@ -84,9 +75,9 @@ def _note_set_down(world: Record, things: np.ndarray, slot: int, solids: Record)
     thing = things[slot]
     for index in overlapping(solids, box_of(thing)):
         other = things[index]
-        if index != slot and other.id and not is_hand(other) and can_hold(other, thing):
-            if _touch(other, thing) == 1 and opening_of(other, thing) > 0.15 and not _may_be_hand(other):
-                thing.holder, thing.grip, thing.held_since = index, 1.0, world.time
+        is_box = other.id != 0 and can_hold(other, thing) and not (is_hand(other) or _may_be_hand(other))
+        if is_box and _touch(other, thing) == 1 and opening_of(other, thing) > 0.15:
+            thing.holder, thing.grip, thing.held_since = index, 1.0, world.time
 
 
 @piece

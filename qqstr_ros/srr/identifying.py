@@ -6,9 +6,9 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr import identity, population
 from qqstr_ros.srr.assignment import assign, note_twins
 from qqstr_ros.srr.association import FILTER_MEMORY, PAIRS_EACH, index_reach, list_pairs
-from qqstr_ros.srr.holding import judge_scenery
 from qqstr_ros.srr.motion import predict
 from qqstr_ros.srr.records import NOBODY
+from qqstr_ros.srr.scenery import judge_scenery
 from qqstr_ros.srr.seen import record_sighting, see_again
 
 
@@ -57,7 +57,7 @@ def update_seen(
         elif population.may_be_new(things, sighting, pairs):
             sighting.owner = order[world.things]
             world.things += 1
-            population.give_birth(world, things[sighting.owner], sighting, index)
+            population.give_birth(world, things, sighting, index)
         else:
             continue
         record_sighting(world, things[sighting.owner], sighting, extras[sighting.row], words)

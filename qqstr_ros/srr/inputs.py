@@ -8,6 +8,7 @@ from qqstr_ros.scene.detections import APPEARANCE_SIZE, Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.limits import MAX_BOXES_A_FRAME
 
+_NO_DEPTH = np.zeros((0, 0), np.float32)
 _EXTRAS = (
     ("flags", "flags", (), 0),
     ("centers", "center", (3,), math.nan),
@@ -37,6 +38,14 @@ def box_arrays(detections: Detections, time: float) -> tuple[np.ndarray, np.ndar
     if not math.isfinite(time):
         raise InputError(f"time must be a finite number of seconds, not {time}")
     return boxes, scores
+
+
+def depth_map(detections: Detections) -> np.ndarray:
+    if detections.depth is None:
+        return _NO_DEPTH
+    if np.ndim(detections.depth) != 2:
+        raise InputError(f"depth must be a map of the shape (rows, columns), not {np.shape(detections.depth)}")
+    return np.require(detections.depth, np.float32, "CAW")
 
 
 def fill_extras(extras: np.ndarray, detections: Detections) -> None:

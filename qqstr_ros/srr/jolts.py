@@ -8,6 +8,7 @@ from qqstr_ros.srr.measures import box_of, length, scale_of, share_in_view
 from qqstr_ros.srr.motion import REST
 
 _REACH = 0.25  # share of the picture's width
+_LONGEST = 1.5  # seconds
 _TRIES = 3  # landmarks from which shifts are drawn
 
 
@@ -16,6 +17,8 @@ def find_common_shift(
     world: Record, things: np.ndarray, slots: np.ndarray, sightings: np.ndarray, grid: Record
 ) -> tuple[float, float]:
     """If all that stood still has jumped the same way, by how many pixels; else (0, 0)."""
+    if world.jolted > _LONGEST:  # it is the things that move, as on a belt
+        return 0.0, 0.0
     landmarks = stayed = 0
     for slot in slots:
         if _is_landmark(world, things[slot]):
@@ -42,7 +45,8 @@ def find_common_shift(
 
 @piece
 def _is_landmark(world: Record, thing: Record) -> bool:
-    still = thing.id != 0 and thing.misses <= 2 and thing.mode[REST] > 0.5
+    # A turn that is undone by one shift for all leaves a little motion behind.
+    still = thing.id != 0 and thing.hits >= 3 and thing.misses <= 2 and (thing.mode[REST] > 0.5 or world.jolted > 0)
     return still and thing.size[0] < 0.5 * world.picture[0] and share_in_view(world, thing) > 0.5
 
 

@@ -7,12 +7,13 @@ import numpy as np
 from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import split
+from qqstr_ros.srr.depth import clearance
 from qqstr_ros.srr.measures import is_hand, length, student
 from qqstr_ros.srr.readings import is_cut
 
 _SLIPS_OUT = 0.01  # whatever way the container goes
 _LIFTED = 0.8  # of the cups that go straight up the picture
-_UNEXPLAINED = 0.003  # that a lifted cup shows nothing, though the thing was thought to be under it
+_UNEXPLAINED = 0.02  # that a lifted cup shows nothing, though the thing was thought to be under it
 
 
 @piece
@@ -57,9 +58,11 @@ def _chance_of_lift(world: Record, container: Record, place: Record, moved: floa
     log_odds = math.log(prior / (1 - prior)) - 3.0 * ramp(place.rested, 0.5, 1.2)  # a lift is brisk
     if not is_cut(container, 0):
         log_odds += steep * _growth_log_odds(world, container, place, rise)
+    if container.has_depth and 0.4 * container.extent[1] < clearance(world, container) < math.inf:
+        log_odds += 5.0
     if not container.moving:
         log_odds -= 5.0 * ramp(rise / container.size[1], 0.6, 0.3)  # and it goes on until it is clear
-    return min(max(1 / (1 + math.exp(-log_odds)), _SLIPS_OUT), 0.995)
+    return min(max(1 / (1 + math.exp(-log_odds)), _SLIPS_OUT), 0.999)
 
 
 @piece

@@ -7,7 +7,7 @@ import numpy as np
 from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.measures import CONTAINER, HAND, TARGET
-from qqstr_ros.srr.records import LABEL_VOTES, NOBODY
+from qqstr_ros.srr.records import LABEL_VOTES
 
 HOLLOW = 1.5  # the log-odds shift for a container's label
 
@@ -18,8 +18,7 @@ def label_odds(world: Record, thing: Record, label: int) -> float:
     most = own = 0.0
     for vote in range(LABEL_VOTES):
         most = max(most, thing.votes[vote])
-        if thing.labels[vote] == label:
-            own = thing.votes[vote]
+        own += thing.votes[vote] * (thing.labels[vote] == label)
     return min(math.sqrt(own / most) * ramp(own, 0.0, 3.0 if own < most else 1e-9) + 0.3 * world.flip_rate + 0.002, 1.0)
 
 
@@ -39,15 +38,6 @@ def appearance_odds(thing: Record, appearance: np.ndarray, shown: float) -> floa
 @piece
 def shown_share(thing: Record, sighting: Record) -> float:
     return min(sighting.size[0] / thing.size[0], 1.0) * min(sighting.size[1] / thing.size[1], 1.0)
-
-
-@piece
-def forget_looks(thing: Record) -> None:
-    thing.looks, thing.handy, thing.strange_frames = 0.0, 0.0, 0
-    for vote in range(LABEL_VOTES):
-        thing.labels[vote], thing.votes[vote] = NOBODY, 0.0
-    for index in range(len(thing.appearance)):
-        thing.appearance[index] = 0.0
 
 
 @piece

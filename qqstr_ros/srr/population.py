@@ -9,14 +9,13 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import area, iou
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.looks import forget_looks
 from qqstr_ros.srr.measures import TARGET, box_of, chance, is_hand, share_in_view
 from qqstr_ros.srr.motion import restart
-from qqstr_ros.srr.records import COVER, NOBODY
+from qqstr_ros.srr.records import BLANK, COVER, NOBODY
 from qqstr_ros.srr.sightings import FAINT
 from qqstr_ros.srr.unseen import release
 
-GONE = 0.9  # the probability past which a thing counts as missing
+_GONE = 0.9  # the probability past which a thing counts as missing
 _NOT_IN_IT = 0.995  # and past which a container that could still hold it is given up
 _BELIEVED = 1.05  # evidence: one perfect sighting, two good ones, or many weak ones
 _FIRST_FRAME_SCORE = 0.5
@@ -35,32 +34,19 @@ def may_be_new(things: np.ndarray, sighting: Record, pairs: np.ndarray) -> bool:
 
 
 @piece
-def give_birth(world: Record, thing: Record, sighting: Record, index: int) -> None:
-    thing.id = thing.toucher = thing.same_as = thing.flags = thing.hits = thing.misses = thing.samples = (
-        thing.hypotheses
-    ) = 0
-    thing.new = thing.lost = thing.moving = thing.has_depth = thing.scenery = thing.veiled = thing.from_border = False
-    thing.evidence = thing.backdrop = thing.grip = thing.doubt = thing.gone = thing.gone_time = thing.twin_odds = 0.0
+def give_birth(world: Record, things: np.ndarray, sighting: Record, index: int) -> None:
+    things[sighting.owner] = things[BLANK]
+    thing, box = things[sighting.owner], box_of(sighting)
+    thing.sighting, thing.holder, thing.twin, thing.inferred = index, NOBODY, NOBODY, sighting.label == COVER
     thing.born = thing.found = world.time
-    thing.grasped = False
     thing.loaded = thing.busy = thing.handled = thing.returned = -math.inf
-    thing.depth, thing.scale_variance = 1.0, 0.0
-    thing.sighting, thing.holder, thing.twin = index, NOBODY, NOBODY
-    thing.noise, thing.miss_rate = world.noise, world.miss_rate
-    box = box_of(sighting)
+    thing.depth, thing.noise, thing.miss_rate = 1.0, world.noise, world.miss_rate
     for axis in range(2):
-        size = sighting.size[axis]
-        thing.center[axis], thing.size[axis], thing.velocity[axis] = sighting.center[axis], size, 0.0
-        thing.mean_size[axis] = thing.usual_size[axis] = size
-        thing.sigma[axis] = world.noise * size + 0.3
+        size = thing.size[axis] = thing.mean_size[axis] = thing.usual_size[axis] = sighting.size[axis]
+        thing.center[axis], thing.sigma[axis] = sighting.center[axis], world.noise * size + 0.3
         thing.size_variance[axis] = 2 * thing.sigma[axis] ** 2
         thing.cover[axis, 0], thing.cover[axis, 1] = sighting.cover[axis, 0], sighting.cover[axis, 1]
-        thing.whole[axis] = False
-        thing.odd_time[axis] = thing.size_step[axis] = thing.shrinking[axis] = 0.0
-        thing.cut[axis, 0] = thing.cut[axis, 1] = 0.0
         thing.from_border |= min(box[axis], world.picture[axis] - box[axis + 2]) < 0.5 * size + 2
-    thing.inferred = sighting.label == COVER
-    forget_looks(thing)
     restart(world, thing, 0.6 if world.frames == 1 else 0.3)
 
 
@@ -95,17 +81,16 @@ def judge_unseen(world: Record, thing: Record, leader: Record) -> None:
         thing.lost = thing.misses > (1 if thing.hits == 1 else 3)
         return
     away = share_in_view(world, leader) == 0
-    left = away and leader.departed
-    thing.gone_time = (
-        thing.gone_time + world.dt if left or thing.gone > (GONE if leader.container == NOBODY else _NOT_IN_IT) else 0.0
-    )
+    free = leader.container == NOBODY
+    left = away and free and leader.departed
+    thing.gone_time = thing.gone_time + world.dt if left or thing.gone > (_GONE if free else _NOT_IN_IT) else 0.0
     if thing.flags & TARGET or (left and world.time - thing.loaded < 1.0 and world.birth_rate < 0.3):
         return
     if thing.inferred:
         thing.lost = not away and min(unseen, world.time - thing.loaded) > 1.0 and leader.shown > 0.8
     elif area(box_of(thing)) > 0.15 * world.picture[0] * world.picture[1] and not (away or is_hand(thing)):
         thing.lost = thing.gone_time > 30.0 / (1 + 100 * world.birth_rate)  # detectors notice furniture on and off
-    elif thing.evidence < _NO_GHOST and thing.born > 0:
+    elif thing.evidence < _NO_GHOST * (1.0 if free else 0.5) and thing.born > 0:
         thing.lost = unseen > 0.5 + thing.evidence
     else:
         # In a busy scene the next arrival is a stranger; in a quiet one it is the same thing coming back.

@@ -18,7 +18,7 @@ from qqstr_ros.srr.covers import MOST_COVERS
 from qqstr_ros.srr.cues import FEATURES
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 from qqstr_ros.srr.grid import GRID
-from qqstr_ros.srr.inputs import box_arrays, fill_extras
+from qqstr_ros.srr.inputs import box_arrays, depth_map, fill_extras
 from qqstr_ros.srr.records import CANDIDATES, EXTRA, HYPOTHESIS, PAIR, REVIEW, SIGHTING, THING, WORLD
 from qqstr_ros.srr.sightings import DROP_REASONS
 from qqstr_ros.srr.viewpoint import Viewpoint
@@ -27,7 +27,6 @@ from qqstr_ros.srr.vocabulary import Vocabulary
 _MOST_SIGHTINGS = MAX_BOXES_A_FRAME + MOST_COVERS
 _MOST_REVIEWS = 256  # for the predictor in one frame; the rule answers the rest
 _REWIND = 0.1  # seconds: time that jumps back further is a recording that starts again
-_NO_DEPTH = np.zeros((0, 0), np.float32)
 
 
 class RelationReasoner:
@@ -55,7 +54,7 @@ class RelationReasoner:
         self._vocabulary = Vocabulary()
         self._viewpoint = Viewpoint(self._default_camera)
         self._worlds = np.zeros(1, WORLD)
-        self._things = np.zeros(slots, THING)
+        self._things = np.zeros(slots + 1, THING)
         self._beams = np.zeros((slots, self._parameters.beam + SPARE), HYPOTHESIS)
         self._order = np.arange(slots, dtype=np.int32)
         self._memory = (
@@ -102,7 +101,7 @@ class RelationReasoner:
             world["has_extras"], world["has_appearance"] = has_extras, detections.appearance is not None
             self._had_extras = has_extras
         self._viewpoint.follow(detections, self._worlds)
-        return _NO_DEPTH if detections.depth is None else np.require(detections.depth, np.float32, "CAW")
+        return depth_map(detections)
 
     def reviewed(self) -> list[tuple[int, list[int]]]:
         """For each row that the predictor was last given, the hidden object's id and its candidates' ids."""

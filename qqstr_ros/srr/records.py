@@ -9,6 +9,7 @@ import numpy as np
 from qqstr_ros.scene.detections import APPEARANCE_SIZE
 
 NOBODY = -1
+BLANK = -1  # the last slot is never used, and new things start as a copy of it
 COVER = 1  # the label of a thing that only the depth map shows
 MODES = 3  # of motion: at rest, steady, agile
 HISTORY = 40
@@ -36,6 +37,7 @@ WORLD = np.dtype(
         ("principal", "f8", 2),
         ("pose", "f8", (3, 4)),
         ("change", "f8", (3, 4)),  # of the view since the last frame, as camera_motion takes it
+        ("jolted", "f8"),  # seconds for which the boxes alone have shown the camera turning
         ("zoom", "f8"),  # 0 if the view has not changed
         ("support", "f8", 4),  # its product with (x, y, z, 1) is the height; zeros if unknown
         ("down", "f8", 3),  # gravity's direction in the optical frame

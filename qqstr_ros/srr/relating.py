@@ -32,7 +32,7 @@ def relate_unseen(
 ) -> None:
     """Move and score the hypotheses of things that were not detected."""
     world.reviews = 0
-    for slot in scratch[: _containers_first(things, slots, scratch)]:
+    for slot in scratch[: _containers_first(world, things, slots, scratch)]:
         thing, beam = things[slot], beams[slot]
         advance(world, things, slot, beam, solids)
         if thing.sighting != NOBODY:  # it may be a ghost that was seen
@@ -71,20 +71,28 @@ def index_solids(world: Record, things: np.ndarray, beams: np.ndarray, slots: np
 
 
 @piece
-def _containers_first(things: np.ndarray, slots: np.ndarray, scratch: np.ndarray) -> int:
-    """List the things that have or need a beam, hands and then from the largest down, and count them."""
+def _containers_first(world: Record, things: np.ndarray, slots: np.ndarray, scratch: np.ndarray) -> int:
+    """List the things that have or need a beam, and count them: first those that hold others, from the largest down."""
     count = 0
-    for slot in slots:
-        thing = things[slot]
-        if not thing.lost and (thing.sighting == NOBODY or thing.hypotheses):
-            thing.price = math.inf if is_hand(thing) else area(box_of(thing))
+    for holders in (True, False):
+        for slot in slots:
+            thing = things[slot]
+            if thing.lost or (thing.sighting != NOBODY and not thing.hypotheses):
+                continue
+            if holders != (is_hand(thing) or world.time - thing.loaded < 1.0):
+                continue
             place = count
-            while place and things[scratch[place - 1]].price < thing.price:
+            while holders and place and _rank(things[scratch[place - 1]]) < _rank(thing):
                 scratch[place] = scratch[place - 1]
                 place -= 1
             scratch[place] = slot
             count += 1
     return count
+
+
+@piece
+def _rank(thing: Record) -> float:
+    return math.inf if is_hand(thing) else area(box_of(thing))
 
 
 @piece

@@ -82,7 +82,7 @@ def record_sighting(world: Record, thing: Record, sighting: Record, extra: Recor
     for axis in range(2):
         thing.seen_center[axis], thing.seen_size[axis] = thing.center[axis], thing.size[axis]
         thing.visible_center[axis], thing.visible_size[axis] = sighting.center[axis], sighting.size[axis]
-    suspect = sighting.crowding > 0.4 or sighting.part > 0.85
+    suspect = (sighting.crowding > 0.4 and not (world.amodal and sighting.score > 0.7)) or sighting.part > 0.85
     gain = (sighting.score**4 + 0.1 * sighting.score) * (0.15 if suspect and sighting.score < 0.995 else 1.0)
     thing.evidence = min(thing.evidence + gain, 50.0)
     thing.hits, thing.misses, thing.last_seen = min(thing.hits + 1, 1_000_000), 0, world.time

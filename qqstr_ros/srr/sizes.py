@@ -12,7 +12,7 @@ from qqstr_ros.srr.motion import stride_of
 from qqstr_ros.srr.readings import BOTH_OFF, WHOLE
 from qqstr_ros.srr.records import NOBODY
 
-_SCALE_DRIFT = 2e-3  # variance of its scale, for each stride that it travels
+_SCALE_DRIFT = 3e-3  # variance of its scale, for each stride that it travels
 _GROWTH_LASTS = 0.12  # seconds
 _SHRINKING_LASTS = 0.3
 
@@ -53,7 +53,7 @@ def judge_detector(world: Record, things: np.ndarray, slot: int, solids: Record)
         if in_front and other.id and share_inside(box, box_of(other)) > 0.5 and (thing.moving or other.moving):
             shown = thing.visible_size[0] * thing.visible_size[1] / (thing.usual_size[0] * thing.usual_size[1])
             world.cutting += 0.02 * ((shown < 0.7) - world.cutting)
-    world.amodal = world.cutting < 0.08
+    world.amodal = world.cutting < (0.15 if world.amodal else 0.08)
 
 
 @piece

@@ -34,6 +34,8 @@ def vanish(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solid
     hidden = min(hidden + (share_in_view(world, thing) < 0.7), 1.0)
     open_coasting(world, thing, beam, (1 - doubt) * hidden, 1 - doubt)
     # Where things keep coming and going, and for what may be a ghost, leaving unseen is likelier.
+    for place in beam[: thing.hypotheses]:
+        place.departed |= world.jolted > 0
     thing.gone = hidden * (2e-4 + 0.02 * min(world.birth_rate, 1.0)) + 0.1 / (1 + thing.evidence) ** 4 + 1e-6
 
 

@@ -19,7 +19,8 @@ from qqstr_ros.training.clips import Clip, Truth, from_simulator
 from qqstr_ros.training.export import export
 from qqstr_ros.training.fitting import fit
 
-_WIDTH = 64
+_WIDTH = 96
+_HELD = 0.965  # share of the errors on one axis that its bound holds; the region needs both axes
 _SPREAD = 0.25  # of the noise that drowns a correction, in the object's sizes
 _MISLED = 1.5  # sizes: further off than this, the hypothesis was wrong, which no refining mends
 
@@ -27,7 +28,7 @@ _MISLED = 1.5  # sizes: further off than this, the hypothesis was wrong, which n
 class Refiner(nn.Module):
     """A denoiser of the difference between the true trajectory and the rule's, which predicts that trajectory itself.
 
-    The forward process is x_s = cos(πs/2) x_0 + sin(πs/2) σ ε, for s from 0 to 1. Sampling starts at s = 1 from the
+    The forward process is x_s = cos(πs/2) x_0 + sin(πs/2) e, with Gaussian e, for s from 0 to 1. Sampling starts at s = 1 from the
     rule's own prediction, x = 0, and takes one deterministic step.
     """
 
@@ -50,9 +51,11 @@ class Refiner(nn.Module):
             clean
         )
         answer = self.denoise(condition + 0.03 * torch.randn_like(condition), noisy, level)
-        errors, log_spread = (answer[:, :TRAJECTORY] - clean).abs(), answer[:, TRAJECTORY:]
-        laplace = log_spread + (errors[:, :2].detach() + 0.005) / log_spread.exp()
-        return errors[:, :2].mean() + 0.5 * errors[:, 2:4].mean() + 0.3 * errors[:, 4:].mean() + 0.02 * laplace.mean()
+        errors = (answer[:, :TRAJECTORY] - clean).abs()
+        # The pinball loss, on logarithms, whose minimum is at a quantile of the error.
+        excess = torch.log(errors[:, :2].detach() + 0.01) - answer[:, TRAJECTORY:]
+        bound = torch.maximum(_HELD * excess, (_HELD - 1) * excess)
+        return errors[:, :2].mean() + 0.5 * errors[:, 2:4].mean() + 0.3 * errors[:, 4:].mean() + 0.1 * bound.mean()
 
 
 @dataclass
@@ -62,7 +65,7 @@ class _Question:
     condition: np.ndarray
 
 
-def train(inputs: Sequence[Path], folder: Path, seed: int, scenes: int = 1200, steps: int = 20000) -> None:
+def train(inputs: Sequence[Path], folder: Path, seed: int, scenes: int = 900, steps: int = 30000) -> None:
     if inputs:
         raise InputError(
             "trajectories are learned from the simulator alone: recordings do not show a hidden object's path"
