@@ -28,8 +28,8 @@ _MISLED = 1.5  # sizes: further off than this, the hypothesis was wrong, which n
 class Refiner(nn.Module):
     """A denoiser of the difference between the true trajectory and the rule's, which predicts that trajectory itself.
 
-    The forward process is x_s = cos(πs/2) x_0 + sin(πs/2) e, with Gaussian e, for s from 0 to 1. Sampling starts at s = 1 from the
-    rule's own prediction, x = 0, and takes one deterministic step.
+    The forward process is x_s = cos(πs/2) x_0 + sin(πs/2) noise, for s from 0 to 1. Sampling starts at s = 1 from
+    the rule's own prediction, x = 0, and takes one deterministic step.
     """
 
     def __init__(self) -> None:
