@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 # One element of a structured array. Kernels read and write its fields as attributes.
 Record: TypeAlias = Any
 
+_CONFIG: Any = numba.config  # its settings are made at import, so mypy cannot see them
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -22,17 +23,17 @@ def _cache_folder(folder: Path) -> str:
     # numba checks only a kernel's own file, so it would keep a stale copy of a callee from another one.
     sources = [*sorted(folder.glob("*.py")), Path(__file__).with_name("boxes.py")]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-    return str(Path(numba.config.CACHE_DIR or user_cache_path("qqstr_ros")) / digest)
+    return str(Path(_CONFIG.CACHE_DIR or user_cache_path("qqstr_ros")) / digest)
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first call, and keep the machine code until a source in the function's folder changes."""
-    default = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    default = _CONFIG.CACHE_DIR
+    _CONFIG.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
     try:
         return cast(_Function, numba.njit(cache=True, error_model="numpy", nogil=True)(function))
     finally:
-        numba.config.CACHE_DIR = default
+        _CONFIG.CACHE_DIR = default
 
 
 def piece(function: _Function) -> _Function:

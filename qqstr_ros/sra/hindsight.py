@@ -23,7 +23,7 @@ def rewrite(run: Sequence[Tracks]) -> list[Tracks]:
 class _Pass:
     def __init__(self, run: Sequence[Tracks]) -> None:
         self._run = run
-        self._rows = np.frombuffer(bytearray().join(tracks.rows.tobytes() for tracks in run), TRACK)
+        self._rows: np.ndarray = np.frombuffer(bytearray().join(tracks.rows.tobytes() for tracks in run), TRACK)
         self._frames = np.repeat(np.arange(len(run)), [len(tracks) for tracks in run])
         self._times = np.array([tracks.stamp for tracks in run])[self._frames]
 

@@ -62,10 +62,10 @@ def _reconsider_cut(thing: Record, axis: int) -> None:
     """Which end a shallow cut is on is a guess. As it deepens, the cover may show that it was the other."""
     for side in range(2):
         depth = thing.cut[axis, side]
-        deep = depth > 0.15 * thing.size[axis] and thing.cut[axis, 1 - side] == 0
+        deep = depth > 0.15 * thing.size[axis] and thing.cut[axis, 1 - side] < 0.25 * depth
         if deep and thing.cover[axis, side] < 0.45 and thing.cover[axis, 1 - side] > 0.9:
             shift(thing, axis, depth * (1 - 2 * side))
-            thing.cut[axis, side], thing.cut[axis, 1 - side] = 0.0, depth
+            thing.cut[axis, side], thing.cut[axis, 1 - side] = 0.0, thing.cut[axis, 1 - side] + depth
             return
 
 

@@ -4,12 +4,16 @@ Each column and row of the picture has two bit sets: the boxes that start at or 
 after it. Four ANDs then give the candidates, 64 boxes at a time.
 """
 
+from typing import Any
+
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import register_jitable
 
 from qqstr_ros.scene.boxes import Box
 from qqstr_ros.scene.compiled import Record, piece
+
+_lowest_bit: Any = trailing_zeros  # numba types an intrinsic by the function that builds it
 
 _CELLS = 24
 _WORDS = 400  # room for the largest capacity and a full frame besides
@@ -70,13 +74,12 @@ def overlapping(grid: Record, box: Box) -> np.ndarray:
             for side in range(4):
                 candidates &= grid.bits[word, side, _cell(grid, side, box[(side + 2) % 4])]
         while candidates:
-            index = 64 * word + np.int64(trailing_zeros(candidates))
+            index = 64 * word + np.int64(_lowest_bit(candidates))
             candidates &= candidates - np.uint64(1)
-            other = grid.boxes
-            if other[index, 0] < box[2] and other[index, 2] > box[0]:  # noqa: SIM102
-                if other[index, 1] < box[3] and other[index, 3] > box[1]:
-                    grid.found[found] = grid.items[index]
-                    found += 1
+            other = grid.boxes[index]
+            if other[0] < box[2] and other[2] > box[0] and other[1] < box[3] and other[3] > box[1]:
+                grid.found[found] = grid.items[index]
+                found += 1
     return grid.found[:found]
 
 

@@ -45,7 +45,7 @@ def depth_map(detections: Detections) -> np.ndarray:
         return _NO_DEPTH
     if np.ndim(detections.depth) != 2:
         raise InputError(f"depth must be a map of the shape (rows, columns), not {np.shape(detections.depth)}")
-    return np.require(detections.depth, np.float32, "CAW")
+    return np.require(detections.depth, np.float32, ["C", "A", "W"])
 
 
 def fill_extras(extras: np.ndarray, detections: Detections) -> None:
