@@ -19,6 +19,7 @@ CONDITION = _SUMMARY + 8 * (TRAIL - 1)
 TRAJECTORY = 4 * TRAIL  # corrections of x, y, log w and log h, in the object's sizes, the newest frame first
 ANSWER = TRAJECTORY + 2  # then the logarithm of the error in x and y that is seldom passed
 
+_DROPPED_SPREAD = 1.6  # on new scenes, a dropped object lies further off than the refiner expects
 _HAND = int(Flag.HAND)
 
 
@@ -145,7 +146,8 @@ def _inherit(nodes: np.ndarray, edges: np.ndarray, memos: np.ndarray, index: int
         for axis in range(2):
             memo.total[axis] += link.correction[axis] * edge.box[2 + axis]
             memo.total[2 + axis] += link.correction[2 + axis]
-            memo.total[4 + axis] += (link.correction[4 + axis] * edge.box[2 + axis]) ** 2
+            sigma = link.correction[4 + axis] * (_DROPPED_SPREAD if edge.opening else 1.0)
+            memo.total[4 + axis] += (sigma * edge.box[2 + axis]) ** 2
         link = memos[row_of(nodes, edge.parent)]
         if not (link.branch and link.refined):
             break

@@ -25,6 +25,7 @@ def open_hypothesis(world: Record, thing: Record, beam: np.ndarray, weight: floa
     place.depth = thing.depth
     place.shown = place.exposed = place.drag = place.travel = place.fall = place.rested = place.logit = 0.0
     place.rest_width = place.lifted = place.fall_speed = place.opening = 0.0
+    place.falling = False
     place.overlooked = place.shows = place.departed = place.carried = place.dropped = place.armed = place.dipped = False
     return place
 

@@ -17,44 +17,49 @@ from qqstr_ros.srr.records import NOBODY
 _STOP_SHARE = 0.06  # for each half of its size that it travels unseen
 _BRAKING = 4.0  # 1/s
 _SLOWING = 1.0
+_LEAST_GRAVITY = 1.0  # sizes / s²
 
 
 @piece
 def open_coasting(world: Record, thing: Record, beam: np.ndarray, hidden: float, overlooked: float) -> None:
     """Start the hypotheses of a thing that has just gone unseen, with these weights for hidden and merely missed."""
     moves = 1 - thing.mode[REST]
-    vx, ax = fit_motion(world, thing, 0)
-    vy, ay = fit_motion(world, thing, 1)
-    if length(vx, vy) < 0.1 * scale_of(thing):
+    x, vx, ax = fit_motion(world, thing, 0)
+    y, vy, ay = fit_motion(world, thing, 1)
+    speed = length(vx, vy)
+    if speed < 0.1 * scale_of(thing):
         moves = 0.0
     agile = thing.mode[AGILE] / max(1 - thing.mode[REST], 1e-9)
 
     missed = open_hypothesis(world, thing, beam, overlooked)
     missed.overlooked = True
     if moves > 0.5:
-        _launch(missed, thing.velocity[0], thing.velocity[1], _BRAKING * agile)
+        missed.velocity[0], missed.velocity[1], missed.drag = thing.velocity[0], thing.velocity[1], _BRAKING * agile
     stopped = open_hypothesis(world, thing, beam, hidden * (1 - 0.92 * moves))
     for axis in range(2):
         stopped.center[axis] = thing.seen_center[axis]
     if moves < 0.05:
         return
-    steady = open_hypothesis(world, thing, beam, hidden * moves * 0.5)
-    _launch(steady, vx, vy, 0.0)
-    _launch(open_hypothesis(world, thing, beam, hidden * moves * 0.17), vx, vy, _SLOWING)
-    _launch(open_hypothesis(world, thing, beam, hidden * moves * (0.05 + 0.2 * agile)), vx, vy, _BRAKING)
-    if ax != 0 or ay != 0:
-        # Friction and gravity go on acting; a hand's push does not.
-        lasts = ax * vx + ay * vy < 0 or ay > 3 * abs(ax)
-        changing = open_hypothesis(world, thing, beam, hidden * moves * (0.9 if lasts else 0.25))
-        _launch(changing, vx, vy, 0.0)
-        changing.acceleration[0], changing.acceleration[1] = ax, ay
-    else:
+    start, weight = (x + vx * world.dt, y + vy * world.dt, vx, vy), hidden * moves
+    steady = _launch(open_hypothesis(world, thing, beam, 0.5 * weight), start, 0.0)
+    _launch(open_hypothesis(world, thing, beam, 0.17 * weight), start, _SLOWING)
+    _launch(open_hypothesis(world, thing, beam, (0.05 + 0.2 * agile) * weight), start, _BRAKING)
+    if ax == 0 and ay == 0:
         steady.weight *= 1.3
+        return
+    # Friction and gravity go on acting; a hand's push does not.
+    along = (ax * vx + ay * vy) / speed
+    falls = ay > 3 * abs(ax) and ay > _LEAST_GRAVITY * scale_of(thing)
+    changing = _launch(open_hypothesis(world, thing, beam, (0.9 if falls or along < 0 else 0.25) * weight), start, 0.0)
+    changing.acceleration[0], changing.acceleration[1] = (ax, ay) if falls else (along * vx / speed, along * vy / speed)
+    changing.falling = falls
 
 
 @piece
-def _launch(place: Record, vx: float, vy: float, drag: float) -> None:
-    place.velocity[0], place.velocity[1], place.drag = vx, vy, drag
+def _launch(place: Record, start: tuple[float, float, float, float], drag: float) -> Record:
+    place.center[0], place.center[1], place.velocity[0], place.velocity[1] = start
+    place.drag = drag
+    return place
 
 
 @piece
@@ -69,15 +74,14 @@ def coast(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pl
     for axis in range(2):
         before = place.velocity[axis]
         place.velocity[axis] = before * (1 - chance(place.drag, dt)) + place.acceleration[axis] * dt
-        thrown = axis == 1 and place.acceleration[1] > 10 * scale  # only gravity turns a thing round
-        if place.velocity[axis] * before <= 0 and not thrown:
+        if place.velocity[axis] * before <= 0 and not (place.falling and axis == 1):  # only gravity turns it round
             place.velocity[axis] = place.acceleration[axis] = 0.0
         place.center[axis] += (before + place.velocity[axis]) / 2 * dt
         place.sigma[axis] += 0.07 * abs(before) * dt + 0.03 * step
     if share_in_view(world, place) == 0:
         place.departed = True
         _stop(place)
-    elif speed_of(place) < 0.03 * scale and place.acceleration[1] <= 0:
+    elif speed_of(place) < 0.03 * scale and not place.falling:
         _stop(place)
     elif thing.has_depth and clearance(world, place) < math.inf:
         _meet_support(world, place, step)
@@ -103,7 +107,7 @@ def _meet_support(world: Record, place: Record, step: float) -> None:
 @piece
 def ground_behind(coverer: Record) -> float:
     """Where the base of something that stands behind it is likely to be."""
-    return base_of(coverer) - 0.3 * min(coverer.size[0], coverer.size[1])
+    return base_of(coverer) - 0.34 * min(coverer.size[0], coverer.size[1])
 
 
 @piece

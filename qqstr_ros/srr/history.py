@@ -44,41 +44,59 @@ def _between(thing: Record, age: int, later: int, share: float, field: int) -> f
 
 
 @piece
-def fit_motion(world: Record, thing: Record, axis: int) -> tuple[float, float]:
-    """The velocity when it was last seen, and the acceleration if that is clear, over the longest time they fit."""
+def fit_motion(world: Record, thing: Record, axis: int) -> tuple[float, float, float]:
+    """Position, velocity and, if it is clear, acceleration when it was last seen, over the longest time they fit."""
     noise = max(0.8 * thing.noise * thing.size[axis], 0.3 + 0.004 * thing.size[axis])
-    velocity, acceleration = thing.velocity[axis], 0.0
+    position, velocity, acceleration = thing.seen_center[axis], thing.velocity[axis], 0.0
+    first = _first_sound_sample(thing, axis)
     window = max(0.15, 3.2 * world.period)
     while window < 1.7:
-        count, slope, end_slope, curve, curve_error, misfit = _fit_parabola(thing, axis, window)
+        count, mean_time, mean, slope, end_slope, curve, curve_error, misfit = _fit_parabola(thing, axis, first, window)
         if count < 4 or misfit > noise * noise * (count + 3):
             break
         velocity, acceleration = (end_slope, curve) if abs(curve) > 3 * noise * curve_error else (slope, 0.0)
+        if first:
+            position = mean + (slope + velocity) / 2 * (_sample(thing, 0, TIME) - mean_time)
         window *= 1.7
-    return velocity, acceleration
+    return position, velocity, acceleration
 
 
 @piece
-def _fit_parabola(thing: Record, axis: int, window: float) -> tuple[int, float, float, float, float, float]:
+def _first_sound_sample(thing: Record, axis: int) -> int:
+    """The rim of a round thing is also cut across its way, so its last samples on that axis are unsound."""
+    other = 1 - axis
+    if thing.grip > 0 or thing.visible_size[axis] / thing.size[axis] <= thing.visible_size[other] / thing.size[other]:
+        return 0
+    for age in range(thing.samples - 4):
+        if _sample(thing, age, TIME) <= thing.mostly_seen:
+            return age
+    return 0
+
+
+@piece
+def _fit_parabola(
+    thing: Record, axis: int, first: int, window: float
+) -> tuple[int, float, float, float, float, float, float, float]:
     """Least squares on the orthogonal polynomials 1, t and q = t² - skew t - spread, with t from the mean time.
 
-    Gives the number of samples, the mean and final velocities, the acceleration, its error for a unit of noise, and
-    the sum of the squared residuals.
+    Gives the number of samples; their mean time, position and velocity; the final velocity; the acceleration and its
+    error for a unit of noise; and the sum of the squared residuals.
     """
-    count, mean_t, mean_x = 0, 0.0, 0.0
-    while count < thing.samples and _sample(thing, 0, TIME) - _sample(thing, count, TIME) <= window:
-        mean_t, mean_x = mean_t + _sample(thing, count, TIME), mean_x + _sample(thing, count, CENTER_X + axis)
-        count += 1
+    end, mean_t, mean_x = first, 0.0, 0.0
+    while end < thing.samples and _sample(thing, first, TIME) - _sample(thing, end, TIME) <= window:
+        mean_t, mean_x = mean_t + _sample(thing, end, TIME), mean_x + _sample(thing, end, CENTER_X + axis)
+        end += 1
+    count = end - first
     mean_t, mean_x = mean_t / count, mean_x / count
     tt = ttt = tttt = xt = xtt = xx = 0.0
-    for age in range(count):
+    for age in range(first, end):
         t, x = _sample(thing, age, TIME) - mean_t, _sample(thing, age, CENTER_X + axis) - mean_x
         tt, ttt, tttt = tt + t * t, ttt + t * t * t, tttt + t * t * t * t
         xt, xtt, xx = xt + x * t, xtt + x * t * t, xx + x * x
     skew = ttt / max(tt, 1e-12)
     qq, xq = tttt - skew * ttt - tt * tt / count, xtt - skew * xt
     if qq < 1e-12:
-        return 0, 0.0, 0.0, 0.0, 0.0, 0.0
+        return 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
     slope, bend = xt / tt, xq / qq
     end_slope = slope + bend * (2 * (_sample(thing, 0, TIME) - mean_t) - skew)
-    return count, slope, end_slope, 2 * bend, 2 / math.sqrt(qq), xx - slope * xt - bend * xq
+    return count, mean_t, mean_x, slope, end_slope, 2 * bend, 2 / math.sqrt(qq), xx - slope * xt - bend * xq

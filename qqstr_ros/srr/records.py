@@ -138,6 +138,7 @@ THING = np.dtype(
         ("sighting", "i4"),
         ("misses", "i4"),  # frames in a row
         ("last_seen", "f8"),
+        ("mostly_seen", "f8"),  # when more than half of it last showed
         ("seen_center", "f8", 2),  # its amodal box when last seen
         ("seen_size", "f8", 2),
         ("visible_center", "f8", 2),  # the box that was detected then
@@ -198,6 +199,7 @@ HYPOTHESIS = np.dtype(
         ("shows", "?"),  # the depth map has a surface just where the thing's own would be
         ("departed", "?"),  # it moved out of the picture, rather than the camera away from it
         # On its own.
+        ("falling", "?"),
         ("drag", "f8"),  # 1/s
         ("acceleration", "f8", 2),
         ("travel", "f8"),  # since it last branched into a stop

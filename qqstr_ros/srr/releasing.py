@@ -11,7 +11,7 @@ from qqstr_ros.srr.carrying import can_hold, drop_in, opening_of
 from qqstr_ros.srr.coasting import ground_behind
 from qqstr_ros.srr.depth import clearance
 from qqstr_ros.srr.grid import overlapping
-from qqstr_ros.srr.measures import box_of, chance, is_hand, speed_of
+from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, speed_of
 from qqstr_ros.srr.motion import stride_of
 from qqstr_ros.srr.plumb import fall
 from qqstr_ros.srr.records import NOBODY
@@ -56,10 +56,9 @@ def _likeliest_cover(
     target, odds = NOBODY, 0.0
     for slot in overlapping(solids, box_of(place)):
         other = things[slot]
-        if not is_hand(other) and can_hold(other, thing) and share_inside(box_of(place), box_of(other)) > 0.5:
-            inward = math.exp(other.hollow + 5 * ramp(opening_of(other, hand), 0.08, 0.25) - 2.5)
-            if inward > odds:
-                target, odds = slot, inward
+        covers = not is_hand(other) and can_hold(other, thing) and share_inside(box_of(place), box_of(other)) > 0.5
+        if covers and (target == NOBODY or base_of(other) > base_of(things[target])):  # the one in front
+            target, odds = slot, math.exp(other.hollow + 5 * ramp(opening_of(other, hand), 0.08, 0.25) - 2.5)
     return target, odds
 
 

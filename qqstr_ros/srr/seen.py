@@ -86,6 +86,8 @@ def record_sighting(world: Record, thing: Record, sighting: Record, extra: Recor
     gain = (sighting.score**4 + 0.1 * sighting.score) * (0.15 if suspect and sighting.score < 0.995 else 1.0)
     thing.evidence = min(thing.evidence + gain, 50.0)
     thing.hits, thing.misses, thing.last_seen = min(thing.hits + 1, 1_000_000), 0, world.time
+    if shown_share(thing, sighting) > 0.55:
+        thing.mostly_seen = world.time
     remember(world, thing)
 
 

@@ -108,7 +108,7 @@ class _Paths:
         return self._field("velocity", track)[frame]
 
     def last_sighting(self, track: int, frame: int) -> int:
-        return int(np.flatnonzero(self._field("detection", track)[:frame] >= 0)[-1])
+        return int(np.flatnonzero(self._field("detection", track)[:frame] >= 0).max(initial=0) or frame)
 
     def next_sighting(self, track: int, frame: int) -> int | None:
         later = np.flatnonzero(self._field("detection", track)[frame:] >= 0)
