@@ -31,9 +31,10 @@ class Network:
             raise InputError(f"{path}: not a model written by `qqstr train`") from error
         self._input = self._session.get_inputs()[0].name
         self._outputs = [self._session.get_outputs()[0].name]
+        self._run_options = onnxruntime.RunOptions()  # else each call makes its own
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        return self._session.run(self._outputs, {self._input: features})[0]
+        return self._session.run(self._outputs, {self._input: features}, self._run_options)[0]
 
 
 def weights_file(part: str, folder: str | Path = "") -> Path:

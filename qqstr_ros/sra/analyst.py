@@ -25,7 +25,12 @@ class RelationAnalyst:
         self._default_camera = Camera.typical(*image_size)
         self.refiner: Model | None = load_network("trajectories", parameters.weights) if parameters.refiner else None
         self._features = np.zeros((_MOST_REFINED, CONDITION), np.float32)
+        self._make_room(0)
         self.reset()
+
+    def _make_room(self, count: int) -> None:
+        """Buffers that frames share, as making a structured array costs as much as filling a small one."""
+        self._used, self._spare, self._tellings = np.empty(count, MEMO), np.empty(count, MEMO), np.empty(count, TELLING)
 
     def reset(self) -> None:
         """Forget everything."""
@@ -44,11 +49,14 @@ class RelationAnalyst:
         if camera is not self._camera and camera is not None:
             self._use(camera)
         nodes, edges, stamp, count = graphs.nodes, graphs.edges, float(graphs.stamp), len(graphs.nodes)
-        before, self._memos = self._memos, np.empty(count, MEMO)
+        if count > len(self._tellings):
+            self._make_room(2 * count)
+        self._spare, self._used = self._used, self._spare
+        before, self._memos, tellings = self._memos, self._used[:count], self._tellings
         asked = gather(nodes, edges, before, self._memos, stamp, self._lens, self._features)
         answers = self.refiner(self._features[:asked]) if asked and self.refiner else _NO_ANSWERS
 
-        rows, places, tellings = np.empty(count, TRACK), np.empty(len(edges), PLACE), np.empty(count, TELLING)
+        rows, places = np.empty(count, TRACK), np.empty(len(edges), PLACE)
         place_count, event_count = analyse(
             nodes, edges, self._memos, answers, stamp, *self._size, rows, places, tellings
         )
