@@ -18,7 +18,7 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def rewrite(name: str, table: str) -> None:
     """Replace what stands between <!-- name --> and <!-- end -->."""
     pattern = rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-    text, count = re.subn(pattern, lambda _: f"\n{table}\n", PAGE.read_text(), flags=re.DOTALL)
+    text, count = re.subn(pattern, lambda _: f"\n{table}\n", PAGE.read_text(), count=1, flags=re.DOTALL)
     if count != 1:
         raise LookupError(f"{PAGE} has no place for the table '{name}'")
     PAGE.write_text(text)

@@ -54,7 +54,7 @@ def _depth_gap(thing: Record, container: Record) -> float:
     """How far the thing lies behind the container's centre, in its radii; 0 if unknown."""
     if not (thing.has_depth and container.has_depth):
         return 0.0
-    return (thing.depth - container.depth) / (0.5 * max(container.extent[0], container.extent[2]) + 0.005)
+    return (thing.depth - container.depth) / (0.5 * max(0.6 * container.extent[0], container.extent[2]) + 0.01)
 
 
 @piece
@@ -62,7 +62,8 @@ def rule_logit(world: Record, thing: Record, review: Record, container: Record, 
     """The log-odds that the thing is in this container rather than in none."""
     width = container.size[0]
     off_center = (review.center[0] - container.center[0]) / width
-    depth = -3.0 * min(max(abs(_depth_gap(thing, container)) - 1.3, 0.0), 4.0)
+    beyond = min(max(abs(_depth_gap(thing, container)) - 1.3, 0.0), 3.0)
+    depth = -2.5 * beyond * (1 + beyond)
     if is_hand(container):
         inside = share_inside(around(review.center, review.size), box_of(container))
         full = world.time - container.busy < 0.3 and container.busy_with != thing.id

@@ -59,7 +59,7 @@ def _chance_of_lift(world: Record, container: Record, place: Record, moved: floa
     if not is_cut(container, 0):
         log_odds += steep * _growth_log_odds(world, container, place, rise)
     if container.has_depth and 0.4 * container.extent[1] < clearance(world, container) < math.inf:
-        log_odds += 5.0
+        log_odds += 10.0  # it is off the table
     if not container.moving:
         log_odds -= 5.0 * ramp(rise / container.size[1], 0.6, 0.3)  # and it goes on until it is clear
     return min(max(1 / (1 + math.exp(-log_odds)), _SLIPS_OUT), 0.999)

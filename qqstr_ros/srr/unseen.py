@@ -78,7 +78,8 @@ def weigh(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids
         before += place.weight
         weigh_absence(world, things, slot, place, solids, depth)
         after += place.weight
-    stays = (1 - thing.gone) * after / max(before, 1e-300)
+    # Weight that was lost on the way here, as to a lift, counts too: the last frame left a total of one.
+    stays = (1 - thing.gone) * after / (1.0 if thing.misses > 1 else max(before, 1e-300))
     thing.gone = min(thing.gone / (thing.gone + stays), 1 - 1e-9)
 
 
