@@ -15,7 +15,7 @@ from qqstr_ros.voe.cells import shifted, spread
 from qqstr_ros.voe.containers import Containers
 from qqstr_ros.voe.sensing.outlook import Outlook
 from qqstr_ros.voe.sensing.sighting import Sighting
-from qqstr_ros.voe.thing import Thing, displacement, gap, may_grasp, reach_back
+from qqstr_ros.voe.thing import Thing, displacement, gap, may_grasp, reach_back, travelled_covered
 from qqstr_ros.voe.trust import measurable
 
 _HASTE = 1.35  # how much faster than it was seen to move it may go on
@@ -153,7 +153,7 @@ class Absence:
             and not any(self._is_near(hand, 2.0) for hand in hands)
         )
         self.excused |= (self.aloft or self.thing.resting < 0.1) and any(self._is_near(hand, 0.5) for hand in hands)
-        self.excused |= self._was_carried(near)
+        self.excused |= self._was_carried(near) or travelled_covered(self.thing)
         if not outlook.metric:
             self.excused |= any(other.last.animate or other.resting < 0.3 for other in near)
             # What stands still is backdrop, so a thing may dwindle behind it, or sink into the backdrop itself.

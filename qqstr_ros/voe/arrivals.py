@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from qqstr_ros.voe.absence import Absence
 from qqstr_ros.voe.past import Past
 from qqstr_ros.voe.sensing.outlook import Outlook
-from qqstr_ros.voe.thing import Thing, look_alike
+from qqstr_ros.voe.thing import Thing, look_alike, travelled_covered
 
 _PATIENCE = 0.45  # seconds to wait for a full view of a newcomer
 
@@ -41,7 +41,7 @@ def settle(thing: Thing, absent: list[Thing], past: Past, outlook: Outlook) -> A
         unsettled = near[0].thing.newcomer and thing.trusted and not near[0].thing.first.border
         empty_at = past.last_empty(thing, outlook) if unsettled else None
         return Arrival(thing, near[0], True, empty_at)
-    if not (thing.free and thing.trusted):
+    if not (thing.free and thing.trusted) or travelled_covered(thing):
         return Arrival(thing, None, True, None)
     empty_at = past.last_empty(thing, outlook)
     for absence in alike + [a for a in absences if a.thing in thing.origins and a.thing.free]:

@@ -169,3 +169,12 @@ def may_grasp(thing: Thing) -> bool:
     """A hand, or anything that reaches in from outside the picture and moves, though it be split at the sleeve."""
     reaches_in = thing.last.border or (thing.role == Role.AGENT and thing.last.fill < 0.75)
     return thing.last.animate or bool(reaches_in and thing.resting < (1.0 if thing.moved else 0.3))
+
+
+def travelled_covered(thing: Thing) -> bool:
+    """It has gone a long way with its cover, as what peeps out of a fist does. No still screen allows that."""
+    glimpses = [seen.spot[0] for seen in thing.sightings if seen.covered > 0.25 and not seen.border]
+    rose = thing.best.top - thing.last.bottom > thing.best.span and thing.last.area < 0.4 * thing.best.area
+    return rose or (
+        len(glimpses) > 0.6 * len(thing.sightings) and max(glimpses) - min(glimpses) > 1.5 * thing.best.span
+    )
