@@ -8,7 +8,7 @@ import numpy as np
 from qqstr_ros.scene.tracks import NO_PARENT, TRACK, State, Tracks
 
 _HELD = (State.CONTAINED, State.CARRIED)
-_SETTLING = 0.4  # seconds in which a returning object comes fully into view
+_SETTLING = 1.0  # seconds in which a returning object comes fully into view
 
 
 def rewrite(run: Sequence[Tracks]) -> list[Tracks]:
@@ -61,7 +61,7 @@ class _Pass:
             own = own[rows["state"][own] != State.LOST]
             unseen = np.r_[False, rows["detection"][own] < 0, False]
             for start, end in np.flatnonzero(np.diff(unseen)).reshape(-1, 2):
-                after = own[end : end + 30]
+                after = own[end : end + 60]
                 soon = self._times[after] <= self._times[own[end - 1]] + _SETTLING
                 yield own[start:end], after[(soon | (after == after[:1])) & (rows["detection"][after] >= 0)]
 
@@ -104,26 +104,38 @@ class _Pass:
         rows = self._rows
         if (rows["state"][spell] == State.OUT_OF_VIEW).any():
             return
-        first, size = after[0], rows["box"][after[0], 2:].mean()
-        stands = np.linalg.norm(rows["velocity"][after[-1]]) < 0.3 * size
-        back = after[-1] if stands else first
-        goal = _centers(rows["box"][back]) - (not stands) * rows["velocity"][first] * (
-            self._times[first] - self._times[spell[-1]]
-        )
+        back = next((row for row in after if self._shows_whole(row)), None)
+        if back is None:  # a sliver's box still leans on the hypothesis
+            return
+        size, velocity = rows["box"][back, 2:].mean(), rows["velocity"][back]
+        stands = np.linalg.norm(velocity) < 0.3 * size
+        goal = _centers(rows["box"][back]) - (not stands) * velocity * (self._times[back] - self._times[spell[-1]])
         held = np.isin(rows["state"][spell], _HELD)
         rested = np.flatnonzero(rows["state"][spell] == State.CONTAINED)
         if held.any():
             # Only an object that lies where its container left it tells where it lay inside.
             if not (stands and len(rested) and rows["parent"][back] == NO_PARENT):
                 return
-            spell, uncovered = spell[: rested[-1] + 1], spell[rested[-1] + 1 :]
-            if np.linalg.norm(goal - _centers(rows["box"][spell[-1]])) > 0.7 * size:
+            # The container's last moments at rest may be the start of its lift.
+            settled = self._times[spell[rested]] < self._times[spell[rested[-1]]] - 0.3
+            last = rested[settled][-1] if settled.any() else rested[-1]
+            spell, uncovered = spell[: last + 1], spell[last + 1 :]
+            if np.linalg.norm(goal - _centers(rows["box"][spell[-1]])) > 0.7 * size or _has_moved(
+                rows[uncovered], size
+            ):
                 return
             self._shift(uncovered, goal - _centers(rows["box"][uncovered]))
         path = _centers(rows["box"][spell])
-        way = np.r_[0.0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()]
-        share = way / way[-1] if way[-1] > 0.3 * size else np.linspace(0, 1, len(spell) + 1)[1:]
+        way = path[-1] - path[0]
+        if np.linalg.norm(way) > size:
+            share = ((path - path[0]) @ way / (way @ way)).clip(0, 1)
+        else:
+            share = np.linspace(0, 1, len(spell) + 1)[1:] * (not held.any())
         self._shift(spell, share[:, None] * (goal - path[-1]))
+
+    def _shows_whole(self, row: int) -> bool:
+        seen = np.asarray(self._run[self._frames[row]].evidence.boxes)[self._rows["detection"][row]]
+        return bool(seen[2:].prod() > 0.85 * self._rows["box"][row, 2:].prod())
 
     def _shift(self, chosen: np.ndarray, moves: np.ndarray) -> None:
         moves = moves * (self._rows["state"][chosen] != State.OUT_OF_VIEW)[:, None]
@@ -133,6 +145,10 @@ class _Pass:
 
 def _centers(boxes: np.ndarray) -> np.ndarray:
     return boxes[..., :2] + boxes[..., 2:] / 2
+
+
+def _has_moved(rows: np.ndarray, size: float) -> bool:
+    return len(rows) > 0 and np.ptp(_centers(rows["box"])[:, 0]) > 0.3 * size
 
 
 def _winner(places: np.ndarray, returned: np.void) -> int:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qqstr_ros.scene.detections import Flag
 from qqstr_ros.scene.parameters import Parameters
 from qqstr_ros.scene.tracks import Tracks
 from qqstr_ros.srr.cues import RULE
@@ -13,12 +14,13 @@ from qqstr_ros.tracker import Tracker
 from qqstr_ros.training.clips import Clip, Truth
 
 _SETTLING = 1.0  # seconds in which a container that is still on its way counts
+UNJUDGED = -1.0  # as a likelihood: the example says nothing of this candidate
 _LIFTING = 1.2  # seconds before a return in which the container may already have let go
 
 
 class Example(NamedTuple):
     features: np.ndarray  # (CANDIDATES, FEATURES)
-    likelihoods: np.ndarray  # for "in none", then each candidate
+    likelihoods: np.ndarray  # for "in none", then each candidate; all 0 if what happened tells nothing
 
 
 class Review(NamedTuple):
@@ -71,8 +73,12 @@ def from_returns(clip: Clip) -> Iterator[Example]:
             distances = np.linalg.norm(_bases(start) + moves - _bases(end), axis=1)
             misses.append(np.nanmin(distances, initial=np.inf))
         fits = 1 / (1 + (np.array(misses) / (1.5 * end[2:].mean())) ** 4)
-        if fits.max() > 0.3 and fits.min() < 0.3 * fits.max():  # else the return tells nothing
-            yield Example(review.features, np.pad(fits / fits.max(), (0, CANDIDATES + 1 - len(fits))))
+        # A hand that fetches a thing comes back with it, wherever it lay in between.
+        judged = np.array([True, *(not paths.is_hand(candidate) for candidate in review.candidates)])
+        best = fits[judged].max()
+        tells = best > 0.3 and fits[judged].min() < 0.3 * best
+        likelihoods = np.where(judged, fits / best, UNJUDGED) if tells else np.zeros(1)
+        yield Example(review.features, np.pad(likelihoods, (0, CANDIDATES + 1 - len(likelihoods))))
 
 
 def _miss_if_free(paths: "_Paths", review: Review, back: int) -> float:
@@ -92,7 +98,7 @@ class _Paths:
 
     def __init__(self, run: list[Tracks]) -> None:
         self.times = np.array([tracks.stamp for tracks in run])
-        self._rows = np.concatenate([tracks.rows[["id", "detection", "box", "velocity"]] for tracks in run])
+        self._rows = np.concatenate([tracks.rows[["id", "detection", "flags", "box", "velocity"]] for tracks in run])
         self._frames = np.repeat(np.arange(len(run)), [len(tracks) for tracks in run])
 
     def _field(self, name: str, track: int) -> np.ndarray:
@@ -106,6 +112,9 @@ class _Paths:
 
     def velocity(self, track: int, frame: int) -> np.ndarray:
         return self._field("velocity", track)[frame]
+
+    def is_hand(self, track: int) -> bool:
+        return bool((self._rows["flags"][self._rows["id"] == track] & int(Flag.HAND)).any())
 
     def last_sighting(self, track: int, frame: int) -> int:
         return int(np.flatnonzero(self._field("detection", track)[:frame] >= 0).max(initial=0) or frame)

@@ -12,11 +12,13 @@ from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.network import weights_file
 from qqstr_ros.srr.cues import FEATURES, PRESENT, RULE
 from qqstr_ros.training.clips import Clip, from_recording, from_simulator
-from qqstr_ros.training.episodes import Example, from_labels, from_returns
+from qqstr_ros.training.episodes import UNJUDGED, Example, from_labels, from_returns
 from qqstr_ros.training.export import export, restore
 from qqstr_ros.training.fitting import fit
 
 _WIDTH, _HEADS = 32, 4
+# Only some episodes end in a telling return, and they are no fair sample of all.
+_TRUST_IN_THE_RULE = 0.04
 _MOST_CORRECTION = 4.0  # log-odds: on scenes unlike its training, the rule still has a say
 
 
@@ -51,7 +53,8 @@ def train(
     predictor = RelationPredictor()
     if inputs:
         restore(predictor, weights_file("relations"))
-        examples = [example for path in inputs for example in from_returns(from_recording(path))]
+        found = (example for path in inputs for example in from_returns(from_recording(path)))
+        examples = [example for example in found if example.likelihoods.any()]
         if not examples:
             raise InputError(
                 f"{', '.join(map(str, inputs))}: nothing to learn from; an object must vanish at another and come back"
@@ -61,8 +64,17 @@ def train(
     else:
         study: Callable[[Clip], Iterator[Example]] = from_returns if self_supervised else from_labels
         examples = from_simulator(study, seed, scenes)
-        fit(predictor, lambda x, y: _surprise(predictor(_shaken(x)), x, y), _stacked(examples), steps, 3e-3, 0.3)
+        _fit_afresh(predictor, examples, steps, _TRUST_IN_THE_RULE if self_supervised else 0.0)
     export(predictor, torch.zeros(2, 3, FEATURES), folder / "relations.onnx", free_axes=(0, 1))
+
+
+def _fit_afresh(predictor: RelationPredictor, examples: list[Example], steps: int, restraint: float) -> None:
+    def loss(features: torch.Tensor, likelihoods: torch.Tensor) -> torch.Tensor:
+        logits = predictor(_shaken(features))
+        departure = ((logits - features[..., RULE]) * features[..., PRESENT]).square().sum(dim=-1).mean()
+        return _surprise(logits, features, likelihoods) + restraint * departure
+
+    fit(predictor, loss, _stacked(examples), steps, 3e-3, 0.3)
 
 
 def _adapt(predictor: RelationPredictor, examples: list[Example], steps: int) -> None:
@@ -89,5 +101,5 @@ def _shaken(features: torch.Tensor) -> torch.Tensor:
 
 def _surprise(logits: torch.Tensor, features: torch.Tensor, likelihoods: torch.Tensor) -> torch.Tensor:
     """-log Σ p(c) L(c), over "in none" and the candidates. With one-hot labels this is the cross-entropy."""
-    logits = nn.functional.pad(logits - 1e4 * (1 - features[..., PRESENT]), (1, 0))
+    logits = nn.functional.pad(logits - 1e4 * (1 - features[..., PRESENT]), (1, 0)) - 1e4 * (likelihoods == UNJUDGED)
     return -torch.log((torch.softmax(logits, dim=-1) * likelihoods).sum(dim=-1) + 1e-3).mean()
