@@ -30,7 +30,7 @@ NO_HANDS = Hands()
 
 
 def with_hands(detections: Detections, hands: Hands) -> Detections:
-    """The detections with a row for each hand, in place of any that the detector had for it."""
+    """The detections with one row for each hand: the detector's if it has the outline, which says more than a box."""
     if not len(hands):
         return detections
     rows = Detections(
@@ -42,9 +42,14 @@ def with_hands(detections: Detections, hands: Hands) -> Detections:
     if detections.centers is not None and detections.camera is not None:
         sizes = hands.boxes[:, 2:] * hands.centers[:, 2:] / (detections.camera.fx, detections.camera.fy)
         rows.centers, rows.extents = hands.centers, np.c_[sizes, sizes.min(axis=1)]
-    return joined(take(detections, ~_is_among(detections, hands)), rows)
+    same = _same_hands(detections, hands)
+    outlined = same.any(axis=0) & ~np.isnan(hands.keypoints[:, 0, 0]) & (detections.patches is not None)
+    if outlined.all():
+        return detections
+    return joined(take(detections, ~same[:, ~outlined].any(axis=1)), take(rows, ~outlined))
 
 
-def _is_among(detections: Detections, hands: Hands) -> np.ndarray:
+def _same_hands(detections: Detections, hands: Hands) -> np.ndarray:
+    """(detections, hands): whether the detector's row is that hand."""
     flags = np.zeros(len(detections), np.uint8) if detections.flags is None else detections.flags
-    return (flags & Flag.HAND > 0) & (overlaps(detections.boxes, hands.boxes).max(axis=1) > 0.1)
+    return (flags & Flag.HAND > 0)[:, None] & (overlaps(detections.boxes, hands.boxes) > 0.1)
