@@ -9,11 +9,11 @@ from qqstr_ros.evaluation.simulated import score_scene
 from qqstr_ros.sim.scenes import make_scene
 
 FLOORS = {
-    ("cater", "exact"): {"overall": 94, "hidden": 89},
-    ("cater", "mild"): {"overall": 88, "hidden": 83},
-    ("tabletop", "exact"): {"hidden": 65, "state": 91},
-    ("tabletop", "mild"): {"hidden": 60, "state": 86},
-    ("tabletop", "harsh"): {"hidden": 45, "state": 80},
+    ("cater", "exact"): {"overall": 95, "hidden": 91},
+    ("cater", "mild"): {"overall": 90, "hidden": 87},
+    ("tabletop", "exact"): {"hidden": 72, "state": 95},
+    ("tabletop", "mild"): {"hidden": 71, "state": 92},
+    ("tabletop", "harsh"): {"hidden": 58, "state": 86},
 }
 
 
