@@ -42,6 +42,7 @@ class Thing:
     newcomer: bool = True  # where it came from has not been settled
     hid_at: float = -math.inf  # when it last went behind a cover
     driven: bool = False  # it has moved or hovered by itself, and so is taken for an agent
+    handled: bool = False  # something has touched it from above or beside
     resumed: bool = False  # another Thing carries it on
     origins: "list[Thing]" = field(default_factory=list)  # absent things that could have been where it appeared
 
@@ -78,6 +79,20 @@ class Thing:
         if sighting.area > self.best.area or self._is_typical(sighting):
             self.best = sighting
         self.seen += 1
+        self.handled |= sighting.held > 3 and not sighting.border
+        if self.first.border and not (self.handled or self.driven):
+            self.driven = self._takes_off()
+
+    def _takes_off(self) -> bool:
+        """It climbs ever faster, as nothing that is thrown or bounces does."""
+        last = self.last
+        if not last.depth or self.velocity[1] >= 0:
+            return False
+        measured = [seen for seen in self.since(last.time - 0.6) if seen.depth and seen.whole and not seen.border]
+        start = min(measured, key=lambda seen: seen.z, default=last)
+        climb = last.z - start.z
+        halfway = next((seen for seen in measured if 2 * seen.time >= start.time + last.time), last)
+        return climb > 0.3 * last.size + last.blur and last.whole and halfway.z - start.z < 0.45 * climb
 
     def _has_left(self, rest: Sighting, sighting: Sighting) -> bool:
         """Cover moves the middle of a box too, but by less than half of its size."""

@@ -107,3 +107,7 @@ def test_roles_go_into_the_tracks_and_last_while_an_object_is_hidden(played):
 
 def test_work_by_a_hand_raises_nothing(track, violations):
     assert violations(track(make_scene("work", 3, (320, 240), 15, seconds=12).frames(noise=True))) == []
+
+
+def test_a_hand_whose_arm_is_not_seen_may_hover(track, violations):
+    assert violations(track(make_scene("shell_game", 0).frames())) == []
