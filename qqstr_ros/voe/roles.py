@@ -7,7 +7,7 @@ import numpy as np
 from qqstr_ros.scene.network import Network
 from qqstr_ros.scene.tracks import Role
 from qqstr_ros.voe.sensing.outlook import Outlook
-from qqstr_ros.voe.sensing.sighting import Sighting
+from qqstr_ros.voe.sensing.sighting import STRAY_SAMPLES, Sighting
 from qqstr_ros.voe.thing import Thing, gap
 
 ROLES = (Role.FREE, Role.ENVIRONMENT, Role.AGENT)
@@ -35,7 +35,7 @@ def note_habits(present: list[Thing], outlook: Outlook) -> None:
             moving and vy > 7 * span,
             aloft,
             aloft and not moving,
-            seen.held > 3,
+            seen.held > STRAY_SAMPLES,
         )
         thing.habits = [a + b for a, b in zip(thing.habits or [0.0] * len(habits), habits, strict=True)]
 

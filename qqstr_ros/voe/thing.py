@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from qqstr_ros.scene.tracks import Role
-from qqstr_ros.voe.sensing.sighting import Sighting
+from qqstr_ros.voe.sensing.sighting import STRAY_SAMPLES, Sighting
 
 if TYPE_CHECKING:
     from qqstr_ros.voe.absence import Absence
@@ -79,7 +79,7 @@ class Thing:
         if sighting.area > self.best.area or self._is_typical(sighting):
             self.best = sighting
         self.seen += 1
-        self.handled |= sighting.held > 3 and not sighting.border
+        self.handled |= sighting.held > STRAY_SAMPLES and not sighting.border
         if self.first.border and not (self.handled or self.driven):
             self.driven = self._takes_off()
 

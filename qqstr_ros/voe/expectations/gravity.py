@@ -7,18 +7,17 @@ from qqstr_ros.scene.events import Expectation
 from qqstr_ros.voe.absence import Absence
 from qqstr_ros.voe.finding import Finding
 from qqstr_ros.voe.sensing.outlook import Outlook
-from qqstr_ros.voe.sensing.sighting import Sighting
+from qqstr_ros.voe.sensing.sighting import STRAY_SAMPLES, Sighting
 from qqstr_ros.voe.thing import Thing, gap, reach_back
 
 _WATCH = 0.3  # seconds in which an unsupported thing would have moved
 _TIPPING = 0.4  # seconds in which a thing that is only just past the edge would have begun to tip
-_FEW = 3  # samples that noise alone may give
 
 
 def unsupported(thing: Thing, present: list[Thing], outlook: Outlook) -> Finding | None:
     """It keeps its height with nothing under it, or with nothing under its centre."""
     last = thing.last
-    if not thing.moved and not any(s.held + s.seated > _FEW for s in thing.sightings):
+    if not thing.moved and not any(s.held + s.seated > STRAY_SAMPLES for s in thing.sightings):
         return None  # it may hang on a thread
     if not last.depth or _clearance(last, outlook) < 1:
         return None
@@ -28,7 +27,7 @@ def unsupported(thing: Thing, present: list[Thing], outlook: Outlook) -> Finding
     # At the top of a throw it also keeps its height for a moment.
     rose = any(s.v - s.shift_v > last.v - last.shift_v + 0.3 * last.span for s in thing.since(loose[0].time - 0.3))
     watched = (last.time - loose[0].time) / (_WATCH * (1.5 if rose else 1.0))
-    if fmean(s.seated > _FEW for s in loose[-6:]) < 0.4:
+    if fmean(s.seated > STRAY_SAMPLES for s in loose[-6:]) < 0.4:
         evidence, other = min(_clearance(seen, outlook) for seen in loose) * 1.2, None
         sentence = f"{thing.name} has hovered {last.low_z:.2f} m up since {loose[0].time:.1f} s with nothing holding it"
     else:
@@ -65,7 +64,7 @@ def _loose_spell(thing: Thing) -> list[Sighting]:
         )
         if drop > (0.12 if slant else 0.04) + 0.7 / last.span or seen.cut_bottom or seen.border or not seen.depth:
             break
-        if seen.held > _FEW or seen.blind > 0.8 or seen.covered > (0.3 if seen.whole else 0.12):
+        if seen.held > STRAY_SAMPLES or seen.blind > 0.8 or seen.covered > (0.3 if seen.whole else 0.12):
             lapses += 1
             if lapses > len(spell) // 4:
                 break
@@ -84,7 +83,7 @@ def _motionless_for(thing: Thing) -> float:
 
 
 def _overhang(sightings: list[Sighting]) -> float:
-    seated = [s for s in sightings if s.seated > _FEW]
+    seated = [s for s in sightings if s.seated > STRAY_SAMPLES]
     beyond = sorted(max(s.seat_left - s.x, s.x - s.seat_right) for s in seated)[len(seated) // 2]
     last = seated[-1]
     return beyond / (0.04 * (last.high_x - last.low_x) + 0.5 * last.size / last.span)
@@ -105,7 +104,7 @@ def sinking(thing: Thing, present: list[Thing]) -> Finding | None:
         or last.cut_left
         or last.cut_right
         or not last.depth
-        or last.held > _FEW
+        or last.held > STRAY_SAMPLES
     ):
         return None
     earlier = [s for s in thing.since(last.time - 1.2) if s.width > 0.6 * last.width and s.depth and not s.border]
@@ -137,7 +136,7 @@ def fell_through(absence: Absence, present: list[Thing], time: float) -> Finding
         return None
     level, other = _surface_under(thing, last, present)
     step = absence.velocity[1] * (absence.start - last.time) * absence.best.size / absence.best.span
-    if last.low_z - level > 1.5 * step + 0.3 * absence.best.size or last.high_z < level or last.held > _FEW:
+    if last.low_z - level > 1.5 * step + 0.3 * absence.best.size or last.high_z < level or last.held > STRAY_SAMPLES:
         return None
     if other is None and (not absence.empty or absence.excused):
         return None
@@ -163,7 +162,9 @@ def _stood_on(thing: Thing, block: Sighting) -> bool:
     if not block.low_y - 2 * block.blur < thing.last.y < reach_back(block) + 2 * block.blur:
         return False
     level = [
-        s for s in thing.sightings if s.seated > _FEW and abs(s.low_z - block.high_z) < 0.2 * s.size + 0.3 * s.blur
+        s
+        for s in thing.sightings
+        if s.seated > STRAY_SAMPLES and abs(s.low_z - block.high_z) < 0.2 * s.size + 0.3 * s.blur
     ]
     standing = [s for s in level if s.height > 0.9 * level[0].height and abs(s.top - level[0].top) <= 1]
-    return sum(s.held <= _FEW for s in standing) >= 3
+    return sum(s.held <= STRAY_SAMPLES for s in standing) >= 3

@@ -10,6 +10,7 @@ from qqstr_ros.scene.detections import Detections, Flag
 from qqstr_ros.voe.sensing.measure import measure
 from qqstr_ros.voe.sensing.outlook import Outlook, Point
 
+STRAY_SAMPLES = 3  # of contact, which noise alone may give
 _ANIMATE = frozenset({"hand", "gripper", "person", "robot", "cat", "dog", "bird", "horse"})
 
 
