@@ -1,5 +1,6 @@
 """Prints a line for each Tracks message and each violation, for a test in another network namespace."""
 
+import signal
 import sys
 
 import rclpy
@@ -15,6 +16,7 @@ def show(message):
     print(message.capture.time, *words, *violations, flush=True)
 
 
+signal.alarm(int(sys.argv[2]))  # a silent graph then fails the test rather than hang it
 rclpy.init()
 node = rclpy.create_node("print_tracks", namespace=sys.argv[1])
 node.create_subscription(TRACKS.kind, TRACKS.name, show, TRACKS.qos)

@@ -149,6 +149,8 @@ def two_hosts(probe):
             ip("-n", host, "address", "add", f"192.0.2.{number}/24", "dev", "cable")
             ip("-n", host, "link", "set", "lo", "up")
             ip("-n", host, "link", "set", "cable", "up")
+        # The kernel takes up to a second to call a link running, and DDS never uses one that was not when it started.
+        probe.until(lambda: is_running(robot) and is_running(server), "the cable")
         yield robot, server
     finally:
         for host in (robot, server):
@@ -156,7 +158,11 @@ def two_hosts(probe):
 
 
 def ip(*words):
-    subprocess.run(["ip", *words], check=True)
+    return subprocess.check_output(["ip", *words], text=True)
+
+
+def is_running(host):
+    return "state UP" in ip("-n", host, "link", "show", "cable")
 
 
 def on(host):
@@ -167,10 +173,10 @@ def test_a_graph_on_two_hosts_keeps_tracking_through_a_cut(probe, two_hosts, tmp
     robot, server = two_hosts
     settings = settings_for(tmp_path, compress=True)
     here = ("camera", "srr", "sra", "voe", MANAGER)
-    watch = [*on(robot), sys.executable, Path(__file__).with_name("print_tracks.py"), probe.namespace]
+    watch = [*on(robot), sys.executable, Path(__file__).with_name("print_tracks.py"), probe.namespace, str(STARTUP)]
     with (
-        Processes(probe.namespace, settings, here, on(robot)),
         Processes(probe.namespace, settings, ("detector",), on(server)),
+        Processes(probe.namespace, settings, here, on(robot)),
         subprocess.Popen(watch, stdout=subprocess.PIPE, text=True) as watcher,
     ):
         try:
