@@ -19,6 +19,11 @@ def grown(box: Box, x: float, y: float) -> Box:
 
 
 @register_jitable
+def union(a: Box, b: Box) -> Box:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+
+
+@register_jitable
 def common(a: Box, b: Box) -> Box:
     """The intersection, which has no area if the boxes are apart."""
     return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])

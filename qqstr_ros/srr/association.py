@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import Box, grown, iou, ramp
+from qqstr_ros.scene.boxes import grown, iou, ramp, union
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.depth import depth_noise
 from qqstr_ros.srr.grid import build, insert, overlapping
@@ -40,17 +40,10 @@ def index_reach(world: Record, things: np.ndarray, beams: np.ndarray, slots: np.
             for place in beams[slot, : thing.hypotheses]:
                 if place.depth > 0:
                     wander = 2 * _wander(world, thing, place)
-                    reach = _union(
-                        reach, grown(box_of(place), 2 * place.sigma[0] + wander, 2 * place.sigma[1] + wander)
-                    )
+                    reach = union(reach, grown(box_of(place), 2 * place.sigma[0] + wander, 2 * place.sigma[1] + wander))
         if reach[0] < reach[2]:
             insert(grid, slot, reach)
     build(grid, world.picture)
-
-
-@piece
-def _union(a: Box, b: Box) -> Box:
-    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
 
 
 @piece

@@ -1,5 +1,7 @@
 """A hidden thing's beam: at most K weighted hypotheses, with near-identical ones merged."""
 
+import math
+
 import numpy as np
 
 from qqstr_ros.scene.boxes import iou
@@ -24,8 +26,8 @@ def open_hypothesis(world: Record, thing: Record, beam: np.ndarray, weight: floa
         place.velocity[axis] = place.acceleration[axis] = 0.0
     place.depth = thing.depth
     place.shown = place.exposed = place.drag = place.travel = place.fall = place.rested = place.logit = 0.0
-    place.rest_width = place.lifted = place.fall_speed = place.opening = 0.0
-    place.falling = False
+    place.rest_width = place.lifted = place.fall_speed = place.opening = place.roofed = 0.0
+    place.falling, place.sliding, place.lowered = False, False, world.time - thing.handled < 0.5
     place.overlooked = place.shows = place.departed = place.carried = place.dropped = place.armed = place.dipped = False
     return place
 
@@ -36,6 +38,7 @@ def split(world: Record, thing: Record, beam: np.ndarray, source: Record, share:
     place = open_hypothesis(world, thing, beam, source.weight * share)
     source.weight *= 1 - share
     place.origin, place.depth, place.exposed = source.branch, source.depth, source.exposed
+    place.roofed, place.lowered = source.roofed, source.lowered or source.container != NOBODY
     for axis in range(2):
         place.center[axis], place.size[axis] = source.center[axis], source.size[axis]
         place.sigma[axis] = source.sigma[axis]
@@ -65,7 +68,7 @@ def settle_beam(thing: Record, beam: np.ndarray) -> None:
         while twin < kept and not _alike(beam[twin], place):
             twin += 1
         if twin < kept:
-            beam[twin].weight += place.weight
+            _absorb(beam[twin], place)
             total += place.weight
         elif kept < len(beam) - SPARE:
             total += place.weight
@@ -94,11 +97,28 @@ def _alike(a: Record, b: Record) -> bool:
     scale = scale_of(a)
     apart = length(a.center[0] - b.center[0], a.center[1] - b.center[1])
     if a.container != NOBODY:
-        return apart < 0.6 * scale or (a.dropped and b.dropped)
+        return apart < 0.6 * scale or (a.dropped and b.dropped) or min(a.roofed, b.roofed) > 0
     if apart > 0.15 * scale:
         return False
     slow = max(speed_of(a), speed_of(b)) < 0.05 * scale
     return slow or (a.drag == b.drag and a.acceleration[0] == b.acceleration[0] and _same_velocity(a, b))
+
+
+@piece
+def _absorb(kept: Record, other: Record) -> None:
+    """Places under one roof become their mean, which errs least; elsewhere the likelier stands for both."""
+    kept.weight += other.weight
+    if kept.container == NOBODY or min(kept.roofed, other.roofed) == 0:
+        return
+    share = other.weight / max(kept.weight, 1e-300)
+    kept.depth += share * (other.depth - kept.depth)
+    kept.depth_offset += share * (other.depth_offset - kept.depth_offset)
+    for axis in range(2):
+        apart = other.center[axis] - kept.center[axis]
+        kept.center[axis] += share * apart
+        kept.rest[axis] += share * apart
+        kept.offset[axis] += share * (other.offset[axis] - kept.offset[axis])
+        kept.sigma[axis] = length(kept.sigma[axis], math.sqrt(share * (1 - share)) * apart)
 
 
 @piece

@@ -42,7 +42,7 @@ def follow_camera(world: Record, things: np.ndarray, beams: np.ndarray, slots: n
         _warp_thing(thing, change, zoom)
     for slot in slots:
         for place in beams[slot, : things[slot].hypotheses]:
-            if place.container != NOBODY:
+            if place.container != NOBODY and not things[place.container].inferred:
                 anchor(things[place.container], place, 1.0)
 
 

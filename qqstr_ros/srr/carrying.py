@@ -13,7 +13,7 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import split
 from qqstr_ros.srr.depth import clearance
 from qqstr_ros.srr.lifting import weigh_lifting
-from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, length, scale_of
+from qqstr_ros.srr.measures import base_of, box_of, chance, is_hand, length, scale_of, share_in_view
 from qqstr_ros.srr.plumb import fall, way_down_to
 
 _GRAVITY = 100.0  # sizes / s²
@@ -114,7 +114,9 @@ def anchor(container: Record, place: Record, share: float) -> None:
 def ride(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, place: Record) -> None:
     """Move a hypothesis on by one frame with its container."""
     container = things[place.container]
-    if not place.carried:
+    if container.inferred:
+        place.carried = _goes_with_cover(world, container, place)
+    elif not place.carried:
         place.carried = _is_taken_along(world, container, place)
     if not place.carried:
         return
@@ -138,6 +140,26 @@ def ride(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pla
 
 
 @piece
+def _goes_with_cover(world: Record, cover: Record, place: Record) -> bool:
+    """Only once it has gone far and kept its shape: an outline in the depth map also changes with the angle of view,
+    when an arm touches the surface, and when a drawer in it opens."""
+    if place.carried:
+        return cover.moving
+    if cover.misses or share_in_view(world, cover) < 1:
+        return False
+    for axis in range(2):
+        if abs(cover.visible_size[axis] / place.entry[axis + 2] - 1) > 0.2:
+            return False
+    return _strain(cover, place) > 0.25 * cover.size[0]
+
+
+@piece
+def _strain(container: Record, place: Record) -> float:
+    """How far a hypothesis stands from its remembered place in the container."""
+    return length(_anchored(container, place, 0) - place.center[0], _anchored(container, place, 1) - place.center[1])
+
+
+@piece
 def _is_taken_along(world: Record, container: Record, place: Record) -> bool:
     width = container.size[0]
     gap = base_of(container) - base_of(place)
@@ -151,8 +173,8 @@ def _is_taken_along(world: Record, container: Record, place: Record) -> bool:
         anchor(container, place, 1.0)
         place.rested = 0.0
         return gap > 0.5 * world.down[2] * (width - place.size[0]) + 0.14 * width and not is_hand(container)
-    strain = length(_anchored(container, place, 0) - place.center[0], _anchored(container, place, 1) - place.center[1])
-    if strain > (0.01 + 1.8 * container.noise) * width * (1.0 if container.moving else 2.0 if settled else math.inf):
+    slack = (0.01 + 1.8 * container.noise) * width * (1.0 if container.moving else 2.0 if settled else math.inf)
+    if _strain(container, place) > slack:
         return True
     if not container.moving:
         place.rested += world.dt

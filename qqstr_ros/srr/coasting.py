@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import open_hypothesis, split
-from qqstr_ros.srr.depth import clearance
-from qqstr_ros.srr.history import fit_motion
+from qqstr_ros.srr.depth import clearance, height_at, move_to_height
+from qqstr_ros.srr.history import fit_motion, sliding_height
 from qqstr_ros.srr.measures import base_of, chance, length, scale_of, share_in_view, speed_of
 from qqstr_ros.srr.motion import AGILE, REST
 from qqstr_ros.srr.plumb import fall
 from qqstr_ros.srr.records import NOBODY
 
 _STOP_SHARE = 0.06  # for each half of its size that it travels unseen
+_STOPS_UNDER_A_ROOF = 1.2  # for each of its sizes that it slides: more roofs end in a wall than are tunnels
 _BRAKING = 4.0  # 1/s
 _SLOWING = 1.0
 _LEAST_GRAVITY = 1.0  # sizes / s²
@@ -23,11 +23,21 @@ _LEAST_GRAVITY = 1.0  # sizes / s²
 @piece
 def open_coasting(world: Record, thing: Record, beam: np.ndarray, hidden: float, overlooked: float) -> None:
     """Start the hypotheses of a thing that has just gone unseen, with these weights for hidden and merely missed."""
+    first = thing.hypotheses
+    _open_motions(world, thing, beam, hidden, overlooked)
+    height = sliding_height(world, thing) if thing.has_depth else math.inf
+    for place in beam[first : thing.hypotheses if height < math.inf else 0]:
+        place.sliding, place.falling, place.lowered = True, False, False
+        move_to_height(world, place, height)
+
+
+@piece
+def _open_motions(world: Record, thing: Record, beam: np.ndarray, hidden: float, overlooked: float) -> None:
     moves = 1 - thing.mode[REST]
     x, vx, ax = fit_motion(world, thing, 0)
     y, vy, ay = fit_motion(world, thing, 1)
     speed = length(vx, vy)
-    if speed < 0.1 * scale_of(thing):
+    if speed < 0.1 * scale_of(thing) or thing.inferred:
         moves = 0.0
     agile = thing.mode[AGILE] / max(1 - thing.mode[REST], 1e-9)
 
@@ -71,6 +81,7 @@ def coast(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pl
     step = speed_of(place) * dt
     if step == 0:
         return
+    height = height_at(world, place.center[0], place.center[1], place.depth)
     for axis in range(2):
         before = place.velocity[axis]
         place.velocity[axis] = before * (1 - chance(place.drag, dt)) + place.acceleration[axis] * dt
@@ -83,14 +94,28 @@ def coast(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pl
         _stop(place)
     elif speed_of(place) < 0.03 * scale and not place.falling:
         _stop(place)
+    elif place.sliding:
+        move_to_height(world, place, height)
     elif thing.has_depth and clearance(world, place) < math.inf:
         _meet_support(world, place, step)
     elif place.coverer != NOBODY:
         _land(things[place.coverer], place, step)
     place.travel += step
     if place.travel > 0.5 * scale and place.weight > 0.05 and not place.overlooked:
-        split(world, thing, beam, place, _STOP_SHARE * ramp(place.travel / scale, 0.0, 0.5))
+        if place.roofed > 0.1 and place.sliding and speed_of(place) > 0:
+            _stop_under_roof(world, thing, beam, place)
+        else:
+            split(world, thing, beam, place, _STOP_SHARE)
         place.travel = 0.0
+
+
+@piece
+def _stop_under_roof(world: Record, thing: Record, beam: np.ndarray, place: Record) -> None:
+    """Branch into a stop half way along its latest stretch."""
+    stop = split(world, thing, beam, place, 1 - math.exp(-_STOPS_UNDER_A_ROOF * place.travel / scale_of(place)))
+    for axis in range(2):
+        stop.center[axis] -= place.velocity[axis] / speed_of(place) * place.travel / 2
+    move_to_height(world, stop, height_at(world, place.center[0], place.center[1], place.depth))
 
 
 @piece

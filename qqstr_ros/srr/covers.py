@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import share_inside
+from qqstr_ros.scene.boxes import share_inside, union
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.depth import depth_noise, height_at, probe, surface_at
 from qqstr_ros.srr.measures import box_of, share_in_view
@@ -51,33 +51,48 @@ def _is_covered(thing: Record, sightings: np.ndarray) -> bool:
 
 @piece
 def _outline(world: Record, depth: np.ndarray, thing: Record, sighting: Record) -> bool:
-    """Box the unbroken surface before the thing, along a cross through it. False if the depth there is unknown."""
-    sighting.depth = surface_at(world, depth, thing.center[0], thing.center[1])
+    """Box the unbroken surface before the thing. False if the depth there is unknown.
+
+    It is swept in rows from the column through the thing, and in columns from the row, so that the box depends little
+    on where behind it the thing is thought to be.
+    """
+    x, y, cell = thing.center[0], thing.center[1], world.picture[0] / depth.shape[1]
+    box = x, y, x, y
     for axis in range(2):
-        low, high = _extent(world, depth, thing, axis, -1), _extent(world, depth, thing, axis, 1)
-        sighting.center[axis] = thing.center[axis] + (high - low) / 2
-        sighting.size[axis] = max(low + high, 1.2 * thing.size[axis])
+        for step in range(-_extent(world, depth, x, y, axis, -1), _extent(world, depth, x, y, axis, 1) + 1):
+            u, v = x + (1 - axis) * step * cell, y + axis * step * cell
+            low, high = (
+                _extent(world, depth, u, v, 1 - axis, -1) * cell,
+                _extent(world, depth, u, v, 1 - axis, 1) * cell,
+            )
+            box = union(box, (u - axis * low, v - (1 - axis) * low, u + axis * high, v + (1 - axis) * high))
+    for axis in range(2):
+        sighting.center[axis] = (box[axis] + box[axis + 2]) / 2
+        sighting.size[axis] = max(box[axis + 2] - box[axis] + cell, 1.2 * thing.size[axis])
+    sighting.depth = surface_at(world, depth, sighting.center[0], sighting.center[1])
+    if not 0 < sighting.depth < thing.depth + max(sighting.size[0], sighting.size[1]) * thing.depth / world.focal[0]:
+        sighting.depth = surface_at(world, depth, x, y)
     return sighting.depth > 0
 
 
 @piece
-def _extent(world: Record, depth: np.ndarray, thing: Record, axis: int, way: int) -> float:
-    """Pixels from the thing's centre to where the surface breaks off or meets the support."""
+def _extent(world: Record, depth: np.ndarray, x: float, y: float, axis: int, way: int) -> int:
+    """Cells from a pixel to where the surface breaks off or meets the support."""
     cell = world.picture[0] / depth.shape[1]
-    last, reached = surface_at(world, depth, thing.center[0], thing.center[1]), 0
+    last, reached = surface_at(world, depth, x, y), 0
     for step in range(1, depth.shape[1 - axis]):
-        x, y = thing.center[0] + (1 - axis) * way * step * cell, thing.center[1] + axis * way * step * cell
-        surface = surface_at(world, depth, x, y)
+        u, v = x + (1 - axis) * way * step * cell, y + axis * way * step * cell
+        surface = surface_at(world, depth, u, v)
         if surface > 0:
             slope = 4 * (step - reached) * cell * surface / world.focal[0]
             if abs(surface - last) > slope + 2 * depth_noise(surface):
                 break
-            if height_at(world, x, y, surface) < 2 * depth_noise(surface):
+            if height_at(world, u, v, surface) < 2 * depth_noise(surface):
                 break
             last, reached = surface, step
         elif step > reached + 2:
             break
-    return (reached + 0.5) * cell
+    return reached
 
 
 @piece

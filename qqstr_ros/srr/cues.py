@@ -79,8 +79,6 @@ def rule_logit(world: Record, thing: Record, review: Record, container: Record, 
     drops = (2.0 + 3 * opening) * falls_into(world, thing, container) - 4 * ramp(abs(off_center), 0.3, 0.5) - 0.5
     shape = container.hollow - 6 * ramp(fit, 1.1, 0.85) - 3 * container.scenery
     shape -= 9 * ramp(world.birth_rate, 0.1, 0.5) * (container.hollow <= 0)  # a crowd is not a shell game
-    if review.roofed and share_inside(around(review.center, review.size), box_of(container)) > 0.7:
-        return 3.5 + 0.2 * min(shape, 0.0)
     return -2.5 + max(covers, drops, 5.0 * held - 1.0) + shape + depth
 
 

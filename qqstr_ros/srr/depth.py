@@ -53,6 +53,16 @@ def height_at(world: Record, x: float, y: float, z: float) -> float:
 
 
 @piece
+def move_to_height(world: Record, place: Record, height: float) -> None:
+    """Move a place along its ray to a height above the support, unless the ray only grazes that level."""
+    drop = world.support[3] - height_at(world, place.center[0], place.center[1], place.depth)
+    farther = (world.support[3] - height) / drop
+    if abs(drop) > 0.1 * place.depth and 0.7 < farther < 1.4:
+        place.depth *= farther
+        place.size[0], place.size[1] = place.size[0] / farther, place.size[1] / farther
+
+
+@piece
 def clearance(world: Record, place: Record) -> float:
     """Metres that a place could fall before it stood on the support."""
     half_height = 0.45 * place.size[1] * place.depth / world.focal[1]
@@ -60,8 +70,9 @@ def clearance(world: Record, place: Record) -> float:
 
 
 @piece
-def has_roof(world: Record, depth: np.ndarray, place: Record, z: float) -> bool:
+def has_roof(world: Record, depth: np.ndarray, place: Record) -> bool:
     """Whether a surface is seen straight above a place: it is then under or inside something, not just behind it."""
+    z = place.depth
     size = max(place.size[0], place.size[1]) * z / world.focal[0]
     x = (place.center[0] - world.principal[0]) / world.focal[0] * z
     y = (place.center[1] - world.principal[1]) / world.focal[1] * z

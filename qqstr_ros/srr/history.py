@@ -3,9 +3,10 @@
 import math
 
 from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.depth import depth_noise, height_at
 from qqstr_ros.srr.records import HISTORY
 
-TIME, CENTER_X, CENTER_Y, WIDTH, HEIGHT = range(5)
+TIME, CENTER_X, CENTER_Y, WIDTH, HEIGHT, ALTITUDE = range(6)
 _SPACING = 0.03  # seconds: the ring then spans over a second at any frame rate
 
 
@@ -17,6 +18,7 @@ def remember(world: Record, thing: Record) -> None:
     sample = thing.history[thing.newest]
     sample[TIME], sample[CENTER_X], sample[CENTER_Y] = world.time, thing.center[0], thing.center[1]
     sample[WIDTH], sample[HEIGHT] = thing.size[0], thing.size[1]
+    sample[ALTITUDE] = thing.altitude if thing.has_depth else math.inf
 
 
 @piece
@@ -41,6 +43,22 @@ def box_at(thing: Record, time: float) -> tuple[float, float, float, float]:
 @piece
 def _between(thing: Record, age: int, later: int, share: float, field: int) -> float:
     return _sample(thing, age, field) * (1 - share) + _sample(thing, later, field) * share
+
+
+@piece
+def sliding_height(world: Record, thing: Record) -> float:
+    """Metres above the support at which it lately moved level, as on a table or in a drawer; else infinite.
+
+    The picture alone cannot tell moving away from rising.
+    """
+    age = 0
+    while age < thing.samples - 1 and thing.last_seen - _sample(thing, age, TIME) < max(0.3, 2.5 * world.period):
+        age += 1
+    rise = _sample(thing, 0, ALTITUDE) - _sample(thing, age, ALTITUDE)
+    if_lifted = height_at(world, _sample(thing, 0, CENTER_X), _sample(thing, 0, CENTER_Y), thing.depth)
+    if_lifted -= height_at(world, _sample(thing, age, CENTER_X), _sample(thing, age, CENTER_Y), thing.depth)
+    level = abs(if_lifted) > depth_noise(thing.depth) and abs(rise) < 0.5 * abs(if_lifted)
+    return _sample(thing, age, ALTITUDE) if level else math.inf
 
 
 @piece
@@ -69,7 +87,8 @@ def _first_sound_sample(thing: Record, axis: int) -> int:
         return 0
     for age in range(thing.samples - 4):
         if _sample(thing, age, TIME) <= thing.mostly_seen:
-            return age
+            travel = abs(_sample(thing, 0, CENTER_X + axis) - _sample(thing, age, CENTER_X + axis))
+            return age if travel < 0.7 * thing.size[axis] else 0  # no cut explains so long a way
     return 0
 
 

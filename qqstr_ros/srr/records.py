@@ -120,6 +120,7 @@ THING = np.dtype(
         ("moving", "?"),
         ("has_depth", "?"),
         ("depth", "f8"),  # metres, negative behind the camera; without has_depth only its changes count
+        ("altitude", "f8"),  # metres above the support, as last measured; infinite if no support is known
         ("extent", "f8", 3),
         ("bias", "f8", 2),  # from the box's centre to the projection of its 3D centre
         ("mode", "f8", MODES),
@@ -174,7 +175,7 @@ THING = np.dtype(
         ("bidder", "i4"),
         ("newest", "i4"),
         ("samples", "i4"),
-        ("history", "f8", (HISTORY, 5)),  # a ring of time, centre and size
+        ("history", "f8", (HISTORY, 6)),  # a ring of time, centre, size and height above the support
         ("appearance", "f4", APPEARANCE_SIZE),
     ],
     align=True,
@@ -197,9 +198,12 @@ HYPOTHESIS = np.dtype(
         ("exposed", "f8"),  # frames in which it should have been detected
         ("overlooked", "?"),  # it is in front of whatever overlaps it, and the detector has missed it
         ("shows", "?"),  # the depth map has a surface just where the thing's own would be
+        ("roofed", "f8"),  # share of the last frames in which the depth map had a surface straight above it
         ("departed", "?"),  # it moved out of the picture, rather than the camera away from it
         # On its own.
         ("falling", "?"),
+        ("lowered", "?"),  # it was put there, and so not through a roof
+        ("sliding", "?"),  # it keeps its height above the support, rather than its distance
         ("drag", "f8"),  # 1/s
         ("acceleration", "f8", 2),
         ("travel", "f8"),  # since it last branched into a stop
@@ -234,7 +238,6 @@ REVIEW = np.dtype(
         ("thing", "i4"),
         ("count", "i4"),
         ("candidates", "i4", CANDIDATES),
-        ("roofed", "?"),  # the depth map shows a surface above it
         ("vanished", "f8"),
         ("center", "f8", 2),
         ("size", "f8", 2),

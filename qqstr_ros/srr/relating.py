@@ -42,7 +42,7 @@ def relate_unseen(
             vanish(world, things, slot, beam, solids)
         thing.misses = min(thing.misses + 1, 1_000_000)
         if thing.id and review_is_due(world, things, thing, beam):
-            _review(world, things, slot, beam, solids, reviews, features, depth)
+            _review(world, things, slot, beam, solids, reviews, features)
         weigh(world, things, slot, beam, solids, depth)
         follow_leader(world, things, slot, beam)
         population.judge_unseen(world, thing, beam[0])
@@ -104,11 +104,10 @@ def _review(
     solids: Record,
     reviews: np.ndarray,
     features: np.ndarray,
-    depth: np.ndarray,
 ) -> None:
     """Queue a review for the predictor. A first miss is mostly the detector's, and the rule alone answers it."""
     thing, review, rows = things[slot], reviews[world.reviews], features[world.reviews]
-    if not open_review(world, things, slot, beam, solids, depth, review):
+    if not open_review(world, things, slot, beam, solids, review):
         return
     queued = world.learned and thing.misses > 1 and world.reviews < len(reviews) - 1
     for index in range(CANDIDATES):

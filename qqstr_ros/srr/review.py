@@ -9,7 +9,6 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import open_hypothesis
 from qqstr_ros.srr.carrying import can_hold, drop_in, put_in
 from qqstr_ros.srr.cues import falls_into
-from qqstr_ros.srr.depth import has_roof
 from qqstr_ros.srr.grid import overlapping
 from qqstr_ros.srr.history import box_at
 from qqstr_ros.srr.measures import base_of, box_of, is_hand, speed_of
@@ -31,8 +30,7 @@ def review_is_due(world: Record, things: np.ndarray, thing: Record, beam: np.nda
         if _is_open(place):
             open_weight += place.weight
             if place.coverer != NOBODY and not key:
-                late = world.time - thing.last_seen > _EARLY and thing.has_depth and speed_of(place) == 0
-                key = 4 * things[place.coverer].id + 2 * late + things[place.coverer].moving
+                key = 2 * things[place.coverer].id + things[place.coverer].moving
     if key == thing.review_key or open_weight < 0.1 or not key:
         return False
     thing.review_key = key
@@ -48,9 +46,7 @@ def _is_open(place: Record) -> bool:
 
 
 @piece
-def open_review(
-    world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids: Record, depth: np.ndarray, review: Record
-) -> bool:
+def open_review(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids: Record, review: Record) -> bool:
     """Fill in where the thing is and which containers are near. False if there is nothing to weigh."""
     thing = things[slot]
     thing.reviewed, review.thing, review.count, review.vanished = world.time, slot, 0, thing.last_seen
@@ -65,7 +61,6 @@ def open_review(
                 review.center[axis], review.size[axis] = place.center[axis], place.size[axis]
     if not early and heaviest < 0.05:
         return False
-    review.roofed = depth.size > 0 and thing.has_depth and not early and has_roof(world, depth, review, thing.depth)
     box = around(review.center, review.size)
     reach = grown(box, 0.3 * review.size[0], 0.5 * review.size[1])
     # A hand that touched it a frame ago may be well away by now.

@@ -7,12 +7,15 @@ import numpy as np
 from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.association import FILTER_MEMORY
+from qqstr_ros.srr.depth import height_at
 from qqstr_ros.srr.edges import take_box
 from qqstr_ros.srr.history import remember
 from qqstr_ros.srr.looks import shown_share, take_looks
 from qqstr_ros.srr.measures import chance, length, scale_of, speed_of
 from qqstr_ros.srr.motion import combine, restart
 from qqstr_ros.srr.records import NOBODY
+
+_SLIVER = 0.25  # share of its box
 
 
 @piece
@@ -77,7 +80,8 @@ def _come_back(world: Record, thing: Record, beam: np.ndarray, sighting: Record,
 def record_sighting(world: Record, thing: Record, sighting: Record, extra: Record, words: np.ndarray) -> None:
     """Note all else that a sighting tells, once the thing's box is up to date."""
     take_looks(world, thing, sighting, extra, words)
-    if sighting.depth > 0:
+    # Cover is fatter in the depth than in the picture, so the depth of a sliver is the cover's.
+    if sighting.depth > 0 and not (thing.has_depth and shown_share(thing, sighting) < _SLIVER):
         _take_depth(world, thing, sighting, extra)
     for axis in range(2):
         thing.seen_center[axis], thing.seen_size[axis] = thing.center[axis], thing.size[axis]
@@ -101,7 +105,7 @@ def _take_depth(world: Record, thing: Record, sighting: Record, extra: Record) -
         thing.bias[0] = thing.bias[1] = thing.extent[2] = 0.0
     elif thing.moving or thing.misses:
         share = max(share, 0.5)
-    before = thing.depth
+    before, thing.altitude = thing.depth, height_at(world, sighting.center[0], sighting.center[1], sighting.depth)
     thing.depth += share * (sighting.depth - thing.depth)
     for axis in range(2):
         if share < 1 and thing.cut[axis, 0] + thing.cut[axis, 1] > 0:  # its distance tells the size that cover hides

@@ -49,7 +49,8 @@ def reason(
     sight_covers(world, things, known, sightings, extras, len(boxes), depth)
     seen = sightings[: world.sightings]
     survey(world, seen, things, known, seen_grid, depth)
-    dx, dy = find_common_shift(world, things, known, seen, seen_grid)
+    # With depth the camera's motion is measured, so boxes that move together, as in a drawer, really move.
+    dx, dy = (0.0, 0.0) if depth.size else find_common_shift(world, things, known, seen, seen_grid)
     shift_picture(world, things, beams, known, dx, dy)
 
     match(world, things, beams, known, seen, extras, pairs, reach_grid)

@@ -8,9 +8,12 @@ from qqstr_ros.srr.absence import find_cover, weigh_absence
 from qqstr_ros.srr.beam import open_hypothesis, settle_beam
 from qqstr_ros.srr.carrying import can_hold, ride
 from qqstr_ros.srr.coasting import coast, open_coasting
-from qqstr_ros.srr.measures import is_hand, length, scale_of, share_in_view, speed_of
+from qqstr_ros.srr.measures import chance, is_hand, length, scale_of, share_in_view, speed_of
 from qqstr_ros.srr.records import NOBODY
 from qqstr_ros.srr.releasing import branch_on_release
+from qqstr_ros.srr.roofs import shelter, watch_roof
+
+_FOUND_IN_VIEW = 2.0  # times a second
 
 
 @piece
@@ -49,6 +52,7 @@ def advance(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, soli
             release(place)
         if place.container == NOBODY:
             coast(world, things, thing, beam, place)
+            shelter(world, things, thing, beam, place)
         else:
             ride(world, things, thing, beam, place)
             if is_hand(things[place.container]):
@@ -78,9 +82,15 @@ def weigh(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids
         before += place.weight
         weigh_absence(world, things, slot, place, solids, depth)
         after += place.weight
+        if depth.size and thing.has_depth and share_in_view(world, place) > 0.9:
+            watch_roof(world, depth, place)
     # Weight that was lost on the way here, as to a lift, counts too: the last frame left a total of one.
     stays = (1 - thing.gone) * after / (1.0 if thing.misses > 1 else max(before, 1e-300))
     thing.gone = min(thing.gone / (thing.gone + stays), 1 - 1e-9)
+    # A surface where it would be may be its own or a cover's. That is no sign that it has gone, but if it is its own
+    # the detector should have found it by now.
+    for place in beam[: thing.hypotheses]:
+        place.weight *= 1 - place.shows * chance(_FOUND_IN_VIEW, world.dt)
 
 
 @piece

@@ -1,0 +1,35 @@
+"""A hidden thing that comes to rest with a surface straight above it is under or inside that, not behind it."""
+
+import numpy as np
+
+from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.beam import split
+from qqstr_ros.srr.carrying import can_hold, put_in
+from qqstr_ros.srr.depth import has_roof
+from qqstr_ros.srr.measures import chance, is_hand, scale_of, speed_of
+from qqstr_ros.srr.records import NOBODY
+
+_SURE = 0.7  # share of the last frames that showed the roof
+_KEPT = 0.02  # weight that is left for the other reading
+
+
+@piece
+def watch_roof(world: Record, depth: np.ndarray, place: Record) -> None:
+    if place.container == NOBODY and not place.overlooked:
+        roofed = place.shown < 0.2 and has_roof(world, depth, place)
+        place.roofed += chance(8.0, world.dt) * (roofed - place.roofed)
+
+
+@piece
+def shelter(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, place: Record) -> None:
+    """Move a free hypothesis's weight into the cover whose roof it is under."""
+    if place.roofed < _SURE or place.coverer == NOBODY or place.weight < 2 * _KEPT:
+        return
+    cover = things[place.coverer]
+    at_rest = speed_of(place) < 0.5 * scale_of(place) and (cover.inferred or not cover.moving)
+    # One that was put down behind solid furniture may be thought a little too near, and so within it.
+    could_enter = not place.lowered or cover.inferred or cover.hollow > 0
+    if at_rest and could_enter and can_hold(cover, thing) and not is_hand(cover):
+        inside = split(world, thing, beam, place, 1 - _KEPT / place.weight)
+        put_in(things, place.coverer, inside)
+        inside.rested = 1.0
