@@ -6,7 +6,7 @@ bool labelled    # false if it gives no labels
 Camera camera
 
 # Whichever of the optional arrays of qqstr_ros.Detections are known. Among them:
-#   flags (n)           1 hand, 2 target, 4 container
+#   flags (n)           1 hand, 2 target, 4 container, 8 perhaps only a piece of an object
 #   appearance (n, k)   an embedding
 #   centers (n, 3)      amodal centres, optical frame, metres; NaN if unknown
 #   extents (n, 3)      sizes along the optical axes, metres

@@ -37,7 +37,7 @@ class DepthDetector:
         self._reported = _are_objects(regions, view, highest, distances, surfaces.reach) & ~doubtful
         numbers, self._last = np.flatnonzero(self._reported), (self._reported.take(regions.picture), view.color)
         found = detections_of(regions.picture, numbers, regions.boxes, view)
-        found.flags = (arms[numbers] * Flag.HAND).astype(np.uint8)
+        found.flags = np.where(arms[numbers], Flag.HAND, Flag.PIECE).astype(np.uint8)
         found.labels = ["hand" if arm else "" for arm in arms[numbers]]
         return found
 

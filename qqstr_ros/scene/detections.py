@@ -17,6 +17,7 @@ class Flag(IntFlag):
     HAND = 1  # a hand or gripper: it holds things and is never contained
     TARGET = 2  # the user asked for it: it is tracked at once and forgotten last
     CONTAINER = 4  # the settings name its class as a container
+    PIECE = 8  # from a detector that knows no objects: it may be a part of its neighbour
 
 
 @dataclass(slots=True)

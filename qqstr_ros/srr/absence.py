@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import area, common, ramp, share_inside
+from qqstr_ros.scene.boxes import area, around, common, iou, ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.depth import probe
 from qqstr_ros.srr.grid import overlapping
@@ -60,7 +60,12 @@ def weigh_absence(
     exposure = ramp(place.shown - vague, 0.03 + blind, 0.3 + 3 * blind) * (
         0.2 if thing.veiled and not place.overlooked else 1.0
     )
-    if depth.size and thing.has_depth and view > 0 and (place.container == NOBODY or exposure > 0):
+    if (
+        depth.size
+        and thing.has_depth
+        and view > 0
+        and (place.container == NOBODY or exposure > 0 or _lies_where_seen(thing, place))
+    ):
         exposure = _exposure_in_depth(world, place, depth, exposure)
     if exposure > 0:
         first = min(exposure, max(1 - place.exposed, 0.0))
@@ -68,6 +73,12 @@ def weigh_absence(
         place.exposed += exposure
         miss_rate = min(max(thing.miss_rate, 0.005), 0.9)
         place.weight *= math.exp(first * math.log(miss_rate) - _MISS_TAIL * math.log(max(place.exposed, 1.0) / before))
+
+
+@piece
+def _lies_where_seen(thing: Record, place: Record) -> bool:
+    """A place in a container is otherwise too vague for an empty spot of its floor to tell."""
+    return not place.dropped and iou(box_of(place), around(thing.seen_center, thing.seen_size)) > 0.6
 
 
 @piece

@@ -12,7 +12,7 @@ from qqstr_ros.srr.looks import appearance_odds, label_odds, shown_share
 from qqstr_ros.srr.measures import TARGET, box_of, is_hand, is_unwatched, speed_of
 from qqstr_ros.srr.motion import AGILE, REST, stride_of
 from qqstr_ros.srr.readings import Four, emerging_of, is_cut, lasting_odds, readings, restore, size_odds, sliver_of
-from qqstr_ros.srr.records import MODES, NOBODY, XX, X
+from qqstr_ros.srr.records import COVER, MODES, NOBODY, XX, X
 from qqstr_ros.srr.sightings import FAINT
 
 FILTER_MEMORY = 0.25  # seconds for which an unseen thing's own filters still say where it is
@@ -78,6 +78,8 @@ def list_pairs(
     sighting.pairs = 0
     for slot in overlapping(grid, box_of(sighting)):
         thing = things[slot]
+        if thing.inferred != (sighting.label == COVER):
+            continue
         if _is_too_large(world, thing, sighting) or (sighting.score < FAINT and not _is_continued(thing, sighting)):
             continue
         odds = label_odds(world, thing, sighting.label) * (1.0 if thing.id else 0.03) * _depth_odds(thing, sighting)

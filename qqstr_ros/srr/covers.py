@@ -51,7 +51,7 @@ def _is_covered(thing: Record, sightings: np.ndarray) -> bool:
 
 @piece
 def _outline(world: Record, depth: np.ndarray, thing: Record, sighting: Record) -> bool:
-    """Box the unbroken surface before the thing. False if the depth there is unknown.
+    """Box the unbroken surface before the thing. False if it is the support, or its depth is unknown.
 
     It is swept in rows from the column through the thing, and in columns from the row, so that the box depends little
     on where behind it the thing is thought to be.
@@ -69,6 +69,8 @@ def _outline(world: Record, depth: np.ndarray, thing: Record, sighting: Record) 
     for axis in range(2):
         sighting.center[axis] = (box[axis] + box[axis + 2]) / 2
         sighting.size[axis] = max(box[axis + 2] - box[axis] + cell, 1.2 * thing.size[axis])
+    if height_at(world, x, y, surface_at(world, depth, x, y)) < 2 * depth_noise(thing.depth):
+        return False
     sighting.depth = surface_at(world, depth, sighting.center[0], sighting.center[1])
     if not 0 < sighting.depth < thing.depth + max(sighting.size[0], sighting.size[1]) * thing.depth / world.focal[0]:
         sighting.depth = surface_at(world, depth, x, y)

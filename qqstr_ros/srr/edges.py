@@ -54,7 +54,8 @@ def _note_cover(world: Record, thing: Record, sightings: np.ndarray, grid: Recor
         cover = sighting.cover[axis, side]
         if cover > 0 and missing > 0.12 * thing.mean_size[axis] and not sighting.blocked[axis, side]:
             cover = strip_cover(world, sightings, thing.sighting, grid, axis, side, 0.8 * missing)
-        thing.cover[axis, side] = max(cover, thing.cover[axis, side] * (0.85 if thing.cut[axis, side] > 0 else 0.5))
+        cover = max(cover, thing.cover[axis, side] * (0.85 if thing.cut[axis, side] > 0 else 0.5))
+        thing.cover[axis, side] = 0.0 if sighting.clear[axis, side] else cover
 
 
 @piece

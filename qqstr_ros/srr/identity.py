@@ -7,10 +7,20 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import ramp
+from qqstr_ros.scene.boxes import iou, ramp
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.looks import appearance_odds, label_odds
-from qqstr_ros.srr.measures import TARGET, is_hand, is_unwatched, length, scale_of, share_in_view, student
+from qqstr_ros.srr.measures import (
+    PIECE,
+    TARGET,
+    box_of,
+    is_hand,
+    is_unwatched,
+    length,
+    scale_of,
+    share_in_view,
+    student,
+)
 from qqstr_ros.srr.motion import shift
 from qqstr_ros.srr.records import LABEL_VOTES, NOBODY
 
@@ -28,7 +38,11 @@ def find_predecessor(world: Record, things: np.ndarray, beams: np.ndarray, unsee
         old = things[slot]
         if not old.id or old.lost or old.born >= young.born or old.last_seen > young.born + _OVERLAP:
             continue
+        if old.inferred != young.inferred:
+            continue
         odds = _likeness(world, old, young) / arrivals
+        if _is_recut(old, beams[slot, 0], young):
+            odds = max(odds, 1e3 * appearance_odds(old, young.appearance, 1.0))
         if old.flags & young.flags & TARGET:  # the follower vouches for it, wherever it is
             odds = 1e3 * (odds + 1e-2) * (1e-2 + _return_rate(world, old, beams[slot], young))
             best, chosen = (odds + 3, slot) if odds + 3 > best else (best, chosen)
@@ -40,6 +54,13 @@ def find_predecessor(world: Record, things: np.ndarray, beams: np.ndarray, unsee
             if odds > best:
                 best, chosen = odds, slot
     return chosen
+
+
+@piece
+def _is_recut(old: Record, leader: Record, young: Record) -> bool:
+    """Whether a detector that knows no objects has drawn a new outline, of whatever size, round the same surface."""
+    pieces = old.flags & young.flags & PIECE != 0 and not (is_hand(old) or is_hand(young))
+    return pieces and old.misses > 0 and leader.shown + leader.shows > 0 and iou(box_of(leader), box_of(young)) > 0.4
 
 
 @piece
@@ -97,6 +118,7 @@ def merge(things: np.ndarray, beams: np.ndarray, slots: np.ndarray, young_slot: 
     swap_identities(things, beams, slots, young_slot, old_slot)
     young.evidence += old.evidence
     young.hits += old.hits
+    young.attached &= old.attached
     young.new, young.returned = False, young.last_seen
     for axis in range(2):
         if old.whole[axis] and not young.whole[axis] and old.size[axis] > young.size[axis] and not is_hand(young):

@@ -6,7 +6,7 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import ramp
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.measures import CONTAINER, HAND, TARGET
+from qqstr_ros.srr.measures import CONTAINER, HAND, PIECE, TARGET
 from qqstr_ros.srr.records import LABEL_VOTES
 
 HOLLOW = 1.5  # the log-odds shift for a container's label
@@ -57,7 +57,7 @@ def take_looks(world: Record, thing: Record, sighting: Record, extra: Record, wo
     # One label may be wrong. A hand that is known by its deeds has none to lose.
     if sighting.flags & HAND or thing.named:
         thing.handy += max(1 / (thing.hits + 1), 0.01) * ((sighting.flags & HAND != 0) - thing.handy)
-    kept = (thing.flags | sighting.flags) & (TARGET | CONTAINER if sighting.label == thing.label else TARGET)
+    kept = (thing.flags | sighting.flags) & (TARGET | PIECE | (CONTAINER if sighting.label == thing.label else 0))
     thing.flags = kept | (thing.flags & CONTAINER) | (HAND if thing.handy > 0.4 else 0)
     thing.hollow = HOLLOW if thing.flags & CONTAINER else words[thing.label].hollow
     if world.has_appearance and math.isfinite(extra.appearance[0]):

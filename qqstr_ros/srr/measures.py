@@ -6,7 +6,7 @@ from qqstr_ros.scene.boxes import Box, share_inside
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.scene.detections import Flag
 
-HAND, TARGET, CONTAINER = int(Flag.HAND), int(Flag.TARGET), int(Flag.CONTAINER)
+HAND, TARGET, CONTAINER, PIECE = int(Flag.HAND), int(Flag.TARGET), int(Flag.CONTAINER), int(Flag.PIECE)
 
 
 @piece

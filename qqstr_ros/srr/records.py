@@ -68,11 +68,13 @@ SIGHTING = np.dtype(
         ("flags", "u1"),
         ("scenery", "?"),
         ("hollow", "?"),
+        ("attached", "?"),  # it may be a piece of a larger detection that it touches
         ("score", "f8"),
         ("center", "f8", 2),
         ("size", "f8", 2),
         ("cover", "f8", (2, 2)),  # by axis, then low and high edge: how much of the strip beyond it is hidden
         ("blocked", "u1", (2, 2)),  # by the picture's border, or by a nearer surface
+        ("clear", "u1", (2, 2)),  # the depth map shows the support or something farther beyond it
         ("double", "f8"),  # IoU with a better detection
         ("part", "f8"),  # share of it that lies within one larger detection of its label
         ("crowding", "f8"),  # IoU with any other detection
@@ -101,6 +103,7 @@ THING = np.dtype(
         ("lost", "?"),
         ("from_border", "?"),
         ("inferred", "?"),  # no detector reports it
+        ("attached", "?"),  # as all its sightings were
         ("named", "?"),  # its label tells it from other kinds of thing
         ("label", "i4"),
         ("labels", "i4", LABEL_VOTES),

@@ -9,6 +9,7 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr import population
 from qqstr_ros.srr.beam import settle_beam
 from qqstr_ros.srr.cues import FEATURES, RULE, describe, rule_logit
+from qqstr_ros.srr.fragments import judge_fragment
 from qqstr_ros.srr.grid import build, insert
 from qqstr_ros.srr.holding import HELD, judge_holder
 from qqstr_ros.srr.measures import box_of, is_hand
@@ -46,6 +47,7 @@ def relate_unseen(
         weigh(world, things, slot, beam, solids, depth)
         follow_leader(world, things, slot, beam)
         population.judge_unseen(world, thing, beam[0])
+        judge_fragment(world, things, thing, beam[0], depth)
 
 
 @piece

@@ -6,9 +6,9 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import Box, area, grown, iou, ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.depth import is_blocked
+from qqstr_ros.srr.depth import depth_noise, height_at, is_blocked, surface_at
 from qqstr_ros.srr.grid import build, insert, overlapping
-from qqstr_ros.srr.measures import HAND, box_of
+from qqstr_ros.srr.measures import HAND, PIECE, box_of
 from qqstr_ros.srr.records import NOBODY
 
 DROP_REASONS = ("box not finite", "box empty or negative", "box outside the picture", "score not finite")
@@ -94,7 +94,7 @@ def _load(world: Record, sighting: Record, box: np.ndarray, score: float, word: 
     sighting.flags = (extra.flags if world.has_extras else 0) | (HAND if word.hand else 0)
     sighting.depth = extra.center[2] if world.has_extras and 0 < extra.center[2] < math.inf else 0.0
     sighting.owner = sighting.won = NOBODY
-    sighting.scenery, sighting.hollow = False, word.hollow > 0 or sighting.flags != 0
+    sighting.scenery, sighting.hollow = False, word.hollow > 0 or sighting.flags & ~PIECE != 0
 
 
 @piece
@@ -131,7 +131,9 @@ def _note_overlaps(world: Record, sightings: np.ndarray, index: int, grid: Recor
     box = box_of(sighting)
     reach = 0.12 * max(sighting.size[0], sighting.size[1]) + 1.0
     sighting.double = sighting.part = sighting.crowding = 0.0
+    sighting.attached = False
     for axis in range(2):
+        sighting.clear[axis, 0] = sighting.clear[axis, 1] = 0
         margin = 1.5 + 2.5 * world.noise * sighting.size[axis]
         sighting.cover[axis, 0] = sighting.blocked[axis, 0] = abs(box[axis]) < margin
         sighting.cover[axis, 1] = sighting.blocked[axis, 1] = abs(world.picture[axis] - box[axis + 2]) < margin
@@ -202,6 +204,21 @@ def _note_nearer_surfaces(world: Record, sighting: Record, depth: np.ndarray, re
             nearest = sighting.depth - (2.0 if axis == side == 1 else 1.0) * radius
             if is_blocked(world, depth, (strip[0] + strip[2]) / 2, (strip[1] + strip[3]) / 2, nearest):
                 sighting.cover[axis, side] = sighting.blocked[axis, side] = 1
+            if _clear_share(world, depth, strip, axis, sighting.depth + radius) > 0.55:
+                sighting.cover[axis, side], sighting.blocked[axis, side], sighting.clear[axis, side] = 0, 0, 1
+
+
+@piece
+def _clear_share(world: Record, depth: np.ndarray, strip: Box, axis: int, farthest: float) -> float:
+    """The share of a strip's middle line that shows the support, which hides nothing, or what lies behind."""
+    clear = 0
+    for step in range(7):
+        along = (step + 0.5) / 7
+        x = strip[0] + (strip[2] - strip[0]) * (along if axis else 0.5)
+        y = strip[1] + (strip[3] - strip[1]) * (0.5 if axis else along)
+        surface = surface_at(world, depth, x, y)
+        clear += surface > farthest or (surface > 0 and height_at(world, x, y, surface) < depth_noise(surface))
+    return clear / 7
 
 
 @piece

@@ -6,6 +6,7 @@ from qqstr_ros.scene.compiled import Record, kernel, piece
 from qqstr_ros.srr import export, population
 from qqstr_ros.srr.camera_motion import follow_camera, shift_picture
 from qqstr_ros.srr.covers import sight_covers
+from qqstr_ros.srr.fragments import join_fragments
 from qqstr_ros.srr.identifying import match, settle_identities, update_seen
 from qqstr_ros.srr.jolts import find_common_shift
 from qqstr_ros.srr.records import CANDIDATES
@@ -54,6 +55,8 @@ def reason(
     shift_picture(world, things, beams, known, dx, dy)
 
     match(world, things, beams, known, seen, extras, pairs, reach_grid)
+    if world.has_extras:
+        join_fragments(world, things, seen, extras, seen_grid)
     update_seen(world, things, beams, order, seen, extras, pairs, words, seen_grid)
     known = order[: world.things]
     settle_identities(world, things, beams, known, seen, extras, scratch)
