@@ -36,6 +36,11 @@ def kernel(function: _Function) -> _Function:
         _CONFIG.CACHE_DIR = default
 
 
+def unchecked(function: _Function, *arguments: Any) -> _Function:
+    """A kernel for arguments of exactly these types and layouts, which are not looked at again on each call."""
+    return cast(_Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+
+
 def piece(function: _Function) -> _Function:
     """A part of a kernel: compiled into its callers. It may allocate nothing, and so counts no references."""
     return cast(_Function, register_jitable(error_model="numpy", _nrt=False)(function))

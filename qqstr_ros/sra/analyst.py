@@ -6,6 +6,7 @@ from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.network import Model, load_network
 from qqstr_ros.scene.parameters.reasoning import SraParameters
+from qqstr_ros.scene.stock import Stock
 from qqstr_ros.scene.tracks import PLACE, TRACK, Tracks
 from qqstr_ros.sra.memory import MEMO
 from qqstr_ros.sra.refining import ANSWER, CONDITION, gather
@@ -25,11 +26,12 @@ class RelationAnalyst:
         self._default_camera = Camera.typical(*image_size)
         self.refiner: Model | None = load_network("trajectories", parameters.weights) if parameters.refiner else None
         self._features = np.zeros((_MOST_REFINED, CONDITION), np.float32)
+        self._rows, self._places = Stock(TRACK), Stock(PLACE)
         self._make_room(0)
         self.reset()
 
     def _make_room(self, count: int) -> None:
-        """Buffers that frames share, as making a structured array costs as much as filling a small one."""
+        """Buffers that frames share."""
         self._used, self._spare, self._tellings = np.empty(count, MEMO), np.empty(count, MEMO), np.empty(count, TELLING)
 
     def reset(self) -> None:
@@ -56,7 +58,7 @@ class RelationAnalyst:
         asked = gather(nodes, edges, before, self._memos, stamp, self._lens, self._features)
         answers = self.refiner(self._features[:asked]) if asked and self.refiner else _NO_ANSWERS
 
-        rows, places = np.empty(count, TRACK), np.empty(len(edges), PLACE)
+        rows, places = self._rows.take(count), self._places.take(len(edges))
         place_count, event_count = analyse(
             nodes, edges, self._memos, answers, stamp, *self._size, rows, places, tellings
         )

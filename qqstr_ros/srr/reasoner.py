@@ -2,15 +2,19 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
 from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.compiled import unchecked
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.limits import MAX_BOXES_A_FRAME
 from qqstr_ros.scene.network import Model, load_network
 from qqstr_ros.scene.parameters.reasoning import SrrParameters
+from qqstr_ros.scene.stock import Stock
 from qqstr_ros.srr import step
 from qqstr_ros.srr.association import PAIRS_EACH
 from qqstr_ros.srr.beam import SPARE
@@ -45,7 +49,15 @@ class RelationReasoner:
         self._grids = np.zeros(step.GRIDS, GRID)
         self._reviews = np.zeros(_MOST_REVIEWS, REVIEW)
         self._features = np.zeros((_MOST_REVIEWS, CANDIDATES, FEATURES), np.float32)
+        self._nodes, self._edges = Stock(NODE), Stock(EDGE)
         self.reset()
+
+    @cached_property
+    def _kernels(self) -> tuple[Callable[..., tuple[int, int, int, int]], Callable[..., int]]:
+        """Every array that they are given is the reasoner's own, or made by `inputs`."""
+        frame = np.empty((0, 4)), np.empty(0), np.empty(0, np.int32), np.empty((0, 0), np.float32), 0.0
+        graphs = 0.0, self._nodes.take(0), self._edges.take(0)
+        return unchecked(step.reason, *self._memory, *frame), unchecked(step.publish, *self._memory[:5], *graphs)
 
     def reset(self) -> None:
         """Forget everything."""
@@ -80,7 +92,8 @@ class RelationReasoner:
         vocabulary = self._vocabulary
         labels = np.zeros(len(boxes), np.int32) if detections.labels is None else vocabulary.numbers(detections.labels)
 
-        bad, reviews, node_count, edge_count = step.reason(
+        reason, publish = self._kernels
+        bad, reviews, node_count, edge_count = reason(
             *self._memory, boxes, scores, labels, depth, float(time - self._start)
         )
         if bad:
@@ -88,8 +101,8 @@ class RelationReasoner:
         if reviews and self.predictor:
             logits = self.predictor(self._features[:reviews])
             step.answer(self._worlds, self._things, self._beams, self._reviews, logits)
-        nodes, edges = np.empty(node_count, NODE), np.empty(edge_count, EDGE)
-        edge_count = step.publish(*self._memory[:5], self._start, nodes, edges)
+        nodes, edges = self._nodes.take(node_count), self._edges.take(edge_count)
+        edge_count = publish(*self._memory[:5], self._start, nodes, edges)
         return RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, detections)
 
     def _take_evidence(self, detections: Detections) -> np.ndarray:
