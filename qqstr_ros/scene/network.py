@@ -21,8 +21,9 @@ class Network:
 
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
-        # A thread pool costs more than these models do.
+        # A thread pool or a memory pool costs more than these models do.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
         options.log_severity_level = 4
         self.path = path
         try:

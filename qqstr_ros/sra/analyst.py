@@ -1,8 +1,12 @@
 """The spatial relation analyst: selects among the hypotheses, and says what is where and what happened."""
 
+from collections.abc import Callable
+from functools import cached_property
+
 import numpy as np
 
 from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.compiled import unchecked
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.network import Model, load_network
 from qqstr_ros.scene.parameters.reasoning import SraParameters
@@ -30,6 +34,15 @@ class RelationAnalyst:
         self._make_room(0)
         self.reset()
 
+    @cached_property
+    def _kernels(self) -> tuple[Callable[..., int], Callable[..., tuple[int, int]]]:
+        graphs, memos = (np.empty(0, NODE), np.empty(0, EDGE)), self._used
+        results = self._rows.take(0), self._places.take(0), self._tellings
+        return (
+            unchecked(gather, *graphs, memos, memos, 0.0, self._lens, self._features),
+            unchecked(analyse, *graphs, memos, _NO_ANSWERS, 0.0, *self._size, *results),
+        )
+
     def _make_room(self, count: int) -> None:
         """Buffers that frames share."""
         self._used, self._spare, self._tellings = np.empty(count, MEMO), np.empty(count, MEMO), np.empty(count, TELLING)
@@ -42,7 +55,7 @@ class RelationAnalyst:
 
     def _use(self, camera: Camera) -> None:
         self._camera, self._size = camera, (float(camera.width), float(camera.height))
-        self._lens = float(camera.fx), camera.cx + 0.5, camera.cy + 0.5
+        self._lens = float(camera.fx), float(camera.cx) + 0.5, float(camera.cy) + 0.5
 
     def update(self, graphs: RelationGraphs) -> Tracks:
         if graphs.number <= self._number:
@@ -55,11 +68,12 @@ class RelationAnalyst:
             self._make_room(2 * count)
         self._spare, self._used = self._used, self._spare
         before, self._memos, tellings = self._memos, self._used[:count], self._tellings
-        asked = gather(nodes, edges, before, self._memos, stamp, self._lens, self._features)
+        gather_features, analyse_frame = self._kernels
+        asked = gather_features(nodes, edges, before, self._memos, stamp, self._lens, self._features)
         answers = self.refiner(self._features[:asked]) if asked and self.refiner else _NO_ANSWERS
 
         rows, places = self._rows.take(count), self._places.take(len(edges))
-        place_count, event_count = analyse(
+        place_count, event_count = analyse_frame(
             nodes, edges, self._memos, answers, stamp, *self._size, rows, places, tellings
         )
         tracks = Tracks(graphs.number, stamp, rows, places[:place_count], graphs.vocabulary, [], graphs.evidence)
