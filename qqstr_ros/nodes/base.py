@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, ClassVar, Generic
 from zipfile import BadZipFile
 
@@ -94,6 +95,11 @@ class StageNode(LifecycleNode, Generic[GroupT]):
         self.health.inputs[subscription.topic_name] = heard
         scope.callback(self.health.inputs.pop, subscription.topic_name)
         scope.callback(self.destroy_subscription, subscription)
+
+    def hear(self, topic: Topic, callback: Callable[[Any], None]) -> None:
+        """Call back in any state, until cleanup."""
+        subscription = self.create_subscription(topic.kind, topic.name, partial(self._guard, callback), topic.qos)
+        self.resources.callback(self.destroy_subscription, subscription)
 
     def serve(self, kind: Any, name: str, callback: Callable[[Any, Any], Any]) -> None:
         self.resources.callback(self.destroy_service, self.create_service(kind, name, callback))

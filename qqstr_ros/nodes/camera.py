@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rclpy.time import Time
-from std_msgs.msg import Header
+from std_msgs.msg import Bool, Header
 
 import qqstr_ros.msg as msg
 from qqstr_ros.nodes.base import StageNode
@@ -16,7 +16,7 @@ from qqstr_ros.nodes.convert.pictures import pack_camera_info, pack_frame, pack_
 from qqstr_ros.nodes.health import Input
 from qqstr_ros.nodes.playback import Playback
 from qqstr_ros.nodes.poses import NoPoseError, Poses
-from qqstr_ros.nodes.topics import CAMERA_INFO, COLOR, DEPTH, FRAMES
+from qqstr_ros.nodes.topics import CAMERA_INFO, COLOR, COLOR_ONLY, DEPTH, FRAMES
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.camera import CameraParameters
@@ -100,11 +100,22 @@ class CameraNode(StageNode[CameraParameters]):
         self._poses = Poses(self, parameters.fixed_frame, parameters.gripper_frames) if needs_tf else None
         self._source = self.open(parameters)
         reader = threading.Thread(target=self._read, name="camera", daemon=True)
+        self.resources.callback(self._stop, reader)
+        self._announce()
         self.health.inputs[self._source.name] = self._input = Input()
         self.persist(self._snapshot, self._restore, same_launch=True)
         reader.start()
-        self.resources.callback(reader.join, 2.0)
-        self.resources.callback(self._source.close)
+
+    def _stop(self, reader: threading.Thread) -> None:
+        self._source.close()
+        if reader.is_alive():
+            reader.join(2.0)
+
+    def _announce(self) -> None:
+        """Tell the detector, before either is active, whether it will need its model."""
+        publisher = self.create_publisher(COLOR_ONLY.kind, COLOR_ONLY.name, COLOR_ONLY.qos)
+        self.resources.callback(self.destroy_publisher, publisher)
+        publisher.publish(Bool(data=self._source.is_color_only()))
 
     def _is_heard(self) -> bool:
         return self.active and self._frames.get_subscription_count() > 0

@@ -23,6 +23,9 @@ class Playback(Source):
             self.position = 0
             yield from self._play()
 
+    def is_color_only(self) -> bool:
+        return self._recording.is_color_only()
+
     def close(self) -> None:
         self._closed.set()
         self._recording.close()

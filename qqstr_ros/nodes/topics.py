@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Bool
 from visualization_msgs.msg import MarkerArray
 
 import qqstr_ros.msg as msg
@@ -32,6 +33,7 @@ MARKERS = Topic("markers", MarkerArray, _RESULTS)
 ANNOTATED = Topic("annotated", Image, _PICTURES)
 COLOR = Topic("color/image_raw", Image, _PICTURES)
 DEPTH = Topic("depth/image_raw", Image, _PICTURES)
+COLOR_ONLY = Topic("color_only", Bool, QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL))
 CAMERA_INFO = Topic("color/camera_info", CameraInfo, _PICTURES)
 
 

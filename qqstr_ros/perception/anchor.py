@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qqstr_ros.scene.camera import inverse
 from qqstr_ros.scene.detections import Detections
 
 _ABRUPT = 0.04  # radians, or metres over the scene's distance, by which a step may differ from the one before
@@ -32,8 +33,8 @@ class Anchor:
             if surprise > _ABRUPT and separation(steady, last_pose, _distance(detections)) > _ABRUPT:
                 shift = _shift(centers, last_centers) / focal
                 if shift < 0.15 * surprise or (np.isnan(shift) and surprise > _IMPOSSIBLE * (time - last_time)):
-                    self.offset, steady = expected @ np.linalg.inv(pose), expected
-            self._step = np.linalg.inv(last_pose) @ steady
+                    self.offset, steady = expected @ inverse(pose), expected
+            self._step = inverse(last_pose) @ steady
         self._last = steady, centers, time
         return steady
 

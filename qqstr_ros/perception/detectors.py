@@ -48,9 +48,9 @@ class Detectors:
         self._depth, self._motion = DepthDetector(), MotionDetector()
         self._neural.reset()
 
-    def warm_up(self) -> None:
-        """`auto` leaves the model unloaded, as most cameras have depth and never need it."""
-        if self._wanted == "neural":
+    def warm_up(self, color_only: bool) -> None:
+        """Most cameras have depth, and `auto` then never needs the model."""
+        if self._wanted == "neural" or (self._wanted == "auto" and color_only and _has_neural()):
             self._model()
 
     def detect(self, view: View, surfaces: Surfaces | None, camera_moved: bool, has_targets: bool) -> Detections:

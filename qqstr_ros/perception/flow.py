@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from qqstr_ros.perception.view import View
+from qqstr_ros.scene.camera import inverse
 
 _TILE = 24  # working pixels: each tile has one vote on the camera's motion
 _LEAST_CORNER = 2e-5
@@ -59,7 +60,7 @@ class PictureMotion:
             return None
         middle = (view.step - 1) / 2
         to_frame = np.array([[view.step, 0, middle], [0, view.step, middle], [0, 0, 1]])
-        return to_frame @ homography @ np.linalg.inv(to_frame)
+        return to_frame @ homography @ inverse(to_frame)
 
     def _fit(self, start: np.ndarray, end: np.ndarray, view: View, rolling: bool) -> np.ndarray | None:
         moving = np.linalg.norm(end - start, axis=1) > _STILL

@@ -16,6 +16,8 @@ from qqstr_ros.scene.parameters.perception import PoseParameters
 
 _LOG = logging.getLogger(__name__)
 _PICTURE_SIZE = 640  # the networks take far less, so more only costs time
+_PAUSE = 0.19  # seconds between searches while no hand is about: a search costs more than following one
+_LINGER = 0.5  # seconds for which a hand that was lost is sought in every frame
 _FLESH = 0.08  # how far a hand reaches past its joints, as a share of its size
 
 
@@ -26,7 +28,7 @@ class HandFinder:
         self._parameters = parameters
         self._wanted = parameters.hands > 0
         self._model: Any = None
-        self._time = -np.inf
+        self._time = self._missed = self._seen = -np.inf
 
     def warm_up(self) -> None:
         """Load the model now rather than at the first picture."""
@@ -43,6 +45,7 @@ class HandFinder:
             self.reset()
 
     def reset(self) -> None:
+        self._missed = self._seen = -np.inf
         if self._model is not None:
             self._model.process(np.zeros((64, 64, 3), np.uint8))  # it forgets the hands that it does not see
 
@@ -60,10 +63,12 @@ class HandFinder:
         if frame.color is None or frame.mask is not None or not self._wanted:
             return []
         self.warm_up()
-        if self._model is None:
+        if self._model is None or frame.time - self._missed < _PAUSE:
             return []
         step = max(1, max(frame.camera.size) // _PICTURE_SIZE)
         result = self._model.process(np.ascontiguousarray(frame.color[::step, ::step, ::-1]))
+        self._missed = -np.inf if result.multi_hand_landmarks or self._seen > frame.time - _LINGER else frame.time
+        self._seen = frame.time if result.multi_hand_landmarks else self._seen
         hands = []
         for hand in result.multi_hand_landmarks or ():
             keypoints = np.array([(joint.x, joint.y) for joint in hand.landmark]) * frame.camera.size

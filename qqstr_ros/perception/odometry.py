@@ -8,6 +8,7 @@ import numpy as np
 from qqstr_ros.perception.alignment import Level, align, busy_tiles, landmarks, misfits, pyramid
 from qqstr_ros.perception.anchor import separation
 from qqstr_ros.perception.view import View
+from qqstr_ros.scene.camera import inverse
 
 _KEYFRAMES = 48
 _KEYFRAME_SPAN = 0.2  # radians of turn, plus metres of travel over the scene's distance
@@ -54,9 +55,9 @@ class Odometry:
             self._moved_at = time if moved else self._moved_at
         if not explained or self._remoteness(self._keyframes[-1], pose) > _KEYFRAME_SPAN:
             self._add_keyframe(levels, busy, pose)
-        self._pose, self._step = pose, np.linalg.inv(self._pose) @ pose
+        self._pose, self._step = pose, inverse(self._pose) @ pose
         if given is not None and pose is not expected:
-            self._correction = pose @ np.linalg.inv(given)
+            self._correction = pose @ inverse(given)
         return None if not self._posed and self._moved_at is None else pose
 
     def _locate(
@@ -68,9 +69,9 @@ class Odometry:
         """
         guess = expected @ self._step if rolling else expected
         keyframe = self._nearest(guess)
-        staying = misfits(keyframe.points, levels, np.linalg.inv(expected) @ keyframe.pose, noise)
+        staying = misfits(keyframe.points, levels, inverse(expected) @ keyframe.pose, noise)
         motion, moving = _search(keyframe, levels, guess, [expected] if trusted else [expected, *guess @ _TURNS], noise)
-        pose = keyframe.pose @ np.linalg.inv(motion)
+        pose = keyframe.pose @ inverse(motion)
         gained = (moving < staying - _CLEAR) & (moving < 2 * _FITS)
         better, worse = gained.sum(), (staying < moving - _CLEAR).sum()
         tiles = max(np.isfinite(moving).sum(), 8)
@@ -108,7 +109,7 @@ def _search(
     """The best alignment and its tiles' misfits. Other guesses are tried until one fits."""
     tried: list[tuple[float, np.ndarray, np.ndarray]] = []
     for pose in (guess, guess, *(other for other in others if other is not guess)):
-        motion = align(keyframe.points, levels, np.linalg.inv(pose) @ keyframe.pose, noise, far=bool(tried))
+        motion = align(keyframe.points, levels, inverse(pose) @ keyframe.pose, noise, far=bool(tried))
         tiles = misfits(keyframe.points, levels, motion, noise)
         seen = tiles[np.isfinite(tiles)]
         tried.append((np.median(seen) if len(seen) >= 6 else 1.0, motion, tiles))

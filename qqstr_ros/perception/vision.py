@@ -54,8 +54,8 @@ class Vision:
         self._detectors.reset()
         self._planes, self._picture_motion, self._targets = PlaneFinder(), PictureMotion(), Targets()
 
-    def warm_up(self) -> None:
-        self._detectors.warm_up()
+    def warm_up(self, color_only: bool) -> None:
+        self._detectors.warm_up(color_only)
         _ = self._embedding
         _rehearse()
 

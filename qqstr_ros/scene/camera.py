@@ -53,3 +53,8 @@ class Camera:
 def transform(pose: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Apply a 4x4 rigid transform to (..., 3) points."""
     return points @ pose[:3, :3].T + pose[:3, 3]
+
+
+def inverse(matrix: np.ndarray) -> np.ndarray:
+    """For every frame: numpy 1.26's `inv` and `solve` wake OpenBLAS's threads, which then spin on every core."""
+    return np.linalg.lstsq(matrix, np.eye(len(matrix)), rcond=None)[0]

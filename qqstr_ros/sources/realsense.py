@@ -66,6 +66,9 @@ class RealSense(Source):
                 complained = True
                 self._closed.wait(_RETRY_SECONDS)
 
+    def is_color_only(self) -> bool:
+        return False
+
     def close(self) -> None:
         self._closed.set()
 

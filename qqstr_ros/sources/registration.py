@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.camera import Camera, inverse
 from qqstr_ros.scene.compiled import kernel
 
 
 def register(depth: np.ndarray, source: Camera, target: Camera, pose: np.ndarray) -> np.ndarray:
     """Millimetres in `source` to millimetres in `target`. `pose` takes points from the first to the second."""
-    mapping = target.matrix @ pose[:3, :3] @ np.linalg.inv(source.matrix)
+    mapping = target.matrix @ pose[:3, :3] @ inverse(source.matrix)
     shift = target.matrix @ pose[:3, 3] * 1000
     reach = np.array([target.fx / source.fx, target.fy / source.fy]) * 0.55  # half a pixel, and a little for seams
     registered = np.zeros((target.height, target.width), np.uint16)

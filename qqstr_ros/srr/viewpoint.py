@@ -5,7 +5,7 @@ from dataclasses import astuple
 
 import numpy as np
 
-from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.camera import Camera, inverse
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 
@@ -41,9 +41,9 @@ class Viewpoint:
         if pose is not None:
             pose = _checked("pose", pose, 4)
             if self._posed:
-                move = np.linalg.solve(pose, self._pose)
+                move = inverse(pose) @ self._pose
             self._pose, self._posed = pose, True
-        change[:, :3] = camera.matrix @ move[:3, :3] @ np.linalg.inv(self._camera.matrix)
+        change[:, :3] = camera.matrix @ move[:3, :3] @ inverse(self._camera.matrix)
         change[:, 3] = camera.matrix @ move[:3, 3]
         zoom = camera.fx / self._camera.fx
         if pose is None and motion is not None:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.camera import Camera, inverse
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.voe.sensing.outlook import Outlook, depth_noise
 
@@ -38,7 +38,7 @@ class Viewpoint:
     def _keeps_place(self, evidence: Detections, camera: Camera, elapsed: float) -> bool:
         before, self._before = self._before, evidence
         if evidence.pose is not None:
-            step, self._pose = np.linalg.inv(self._pose) @ evidence.pose, evidence.pose
+            step, self._pose = inverse(self._pose) @ evidence.pose, evidence.pose
             swing = self._swing(step)
             if swing > 1e-6 and not (swing * camera.fx > 3 and _stayed(before, evidence)):
                 self._turn = step if self._turn is None else self._turn @ step
@@ -61,7 +61,7 @@ class Viewpoint:
         found = _level_support(evidence)
         if found is None or self._support is None:
             return found is None
-        found = found if self._turn is None else found @ np.linalg.inv(self._turn)
+        found = found if self._turn is None else found @ inverse(self._turn)
         if np.abs((found - self._support) / (1, 1, 1, self._support[3])).max() < 0.06:
             self._support, self._disputed = 0.8 * self._support + 0.2 * found, 0.0
         else:

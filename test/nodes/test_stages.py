@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -123,3 +124,20 @@ def test_nothing_is_compiled_or_loaded_after_activation(probe):
     script = Path(__file__).with_name("list_late_loads.py")
     result = subprocess.run([sys.executable, script, probe.namespace], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
+
+
+@pytest.mark.parametrize("parts", [("rgb",), ("rgb", "depth")])
+def test_the_model_is_loaded_before_activation_if_the_camera_has_no_depth(probe, tmp_path, parts):
+    pytest.importorskip("transformers", reason="needs the neural extra")
+    for part in parts:
+        (tmp_path / part).mkdir()
+        cv2.imwrite(str(tmp_path / part / "1.png"), np.ones((48, 64), np.uint16 if part == "depth" else np.uint8))
+    detector = probe.start("detector", active=False, resolution=256)
+    probe.start("camera", active=False, source="file", path=str(tmp_path))
+    assert probe.change("camera", "configure")
+    assert probe.change("detector", "configure")
+    announced = probe.collect(topics.COLOR_ONLY)
+    assert probe.until(lambda: announced, "the camera's word", 240)[0].data == ("depth" not in parts)
+    loads = detector._perception._vision._detectors._model.cache_info
+    probe.until(lambda: "depth" in parts or loads().currsize, "the model", 240)
+    assert loads().currsize == ("depth" not in parts)

@@ -1,6 +1,7 @@
 import logging
 from importlib.util import find_spec
 from itertools import islice
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -40,6 +41,16 @@ def test_without_the_extra_it_says_so_once(caplog):
     with caplog.at_level(logging.INFO, "qqstr_ros"):
         assert [len(finder.update(frame)) for frame in frames_of([picture()] * 3)] == [0, 0, 0]
     assert caplog.messages == ["no hand keypoints: they need the 'hands' extra"]
+
+
+def test_an_empty_scene_is_searched_a_few_times_a_second(monkeypatch):
+    pytest.importorskip("mediapipe", reason="needs the hands extra")
+    finder = HandFinder(PoseParameters())
+    finder.warm_up()
+    search = Mock(wraps=finder._model.process)
+    monkeypatch.setattr(finder._model, "process", search)
+    assert not any(len(finder.update(Frame(index + 1, index / 30, CAMERA, picture()))) for index in range(60))
+    assert search.call_count == 10
 
 
 def test_a_real_hand_is_found_with_its_joints(shared):

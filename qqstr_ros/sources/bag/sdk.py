@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from qqstr_ros.scene.camera import inverse
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.camera import CameraParameters
@@ -45,7 +46,7 @@ class SdkRecording(BagSource):
             self._depth_camera = camera_of(self._first("Depth_0/.*/camera_info"))
             self._unit = float(getattr(self._first("option/Depth.Units/value"), "data", 0.001))  # metres
             self._from_depth, self._from_accelerometer = (
-                self._extrinsics(lead) @ np.linalg.inv(self._extrinsics(stream)) for stream in ("Depth", "Accel")
+                self._extrinsics(lead) @ inverse(self._extrinsics(stream)) for stream in ("Depth", "Accel")
             )
         except (KeyError, ValueError) as error:
             raise InputError(f"{bag.path}: the recording's calibration cannot be read ({error})") from error

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from qqstr_ros.scene.camera import inverse
 from qqstr_ros.sources.messages import pose_of, seconds
 from qqstr_ros.sources.rigid import pose_matrix
 
@@ -70,7 +71,7 @@ class Transforms:
         if common is None:
             return None
         first, second = (self._chain(line[: line.index(common)], stamp, received) for line in (up, down))
-        return None if first is None or second is None else np.linalg.solve(second, first)
+        return None if first is None or second is None else inverse(second) @ first
 
     def _chain(self, frames: list[str], stamp: float, received: float) -> np.ndarray | None:
         matrix = np.eye(4)
