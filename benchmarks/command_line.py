@@ -11,6 +11,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -72,19 +73,24 @@ def time_pictures(work: Path) -> None:
     options = ("shell_game", "--size", "640x480", "--fps", "30", "--noise", "--no-masks")
     folder, bag = simulate(work / "rgbd", *options), simulate(work / "bag", *options, "--bag")
     packed = compress(bag, work / "packed")
-    job = Job(follow, Parameters.model_validate({"detector": {"detector": "depth"}}), False, False, False, False, False)
+    jobs = [
+        Job(follow, Parameters.model_validate({"pose": {"hands": hands}}), False, False, False, False, False)
+        for hands in (0, 2)
+    ]
     pictures = [str(path) for path in folder.glob("*/*")]
     decoding = {
         folder: least_cpu(lambda: deque((cv2.imread(path, cv2.IMREAD_UNCHANGED) for path in pictures), 0)),
         packed: least_cpu(lambda: deque(open_source(packed), 0)),
         bag: least_cpu(lambda: deque(open_source(bag), 0)),
     }
-    print("\n| 640x480 RGB-D, depth detector and VoE | decode, ms | whole run, ms | ratio |\n" + "|---" * 4 + "|")
+    print("\n| 640x480 RGB-D, depth detector and VoE | decode, ms | whole run, ms | ratio | with hands, ms | ratio |")
+    print("|---" * 6 + "|")
     for title, path in (("folder of PNGs", folder), ("bag, JPEG and compressedDepth", packed), ("bag, raw", bag)):
         with open_source(path) as source:
-            whole = least_cpu(lambda source=source: run_source(source, work / "out", job))
-            costs = " | ".join(f"{1e3 * cost / (source.length or 1):.1f}" for cost in (decoding[path], whole))
-        print(f"| {title} | {costs} | {whole / decoding[path]:.1f} |")
+            runs = [least_cpu(partial(run_source, source, work / "out", job)) for job in jobs]
+            each = 1e3 / (source.length or 1)
+        costs = " | ".join(f"{each * run:.1f} | {run / decoding[path]:.1f}" for run in runs)
+        print(f"| {title} | {each * decoding[path]:.1f} | {costs} |")
 
 
 def measure_memory(scene: Path, work: Path) -> None:

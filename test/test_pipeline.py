@@ -7,6 +7,8 @@ import pytest
 from qqstr_ros import Parameters, Pipeline
 from qqstr_ros.scene.detection_rows import overlaps
 from qqstr_ros.scene.events import Kind
+from qqstr_ros.scene.tracks import State
+from qqstr_ros.sim.scenes import make_scene
 from qqstr_ros.sources import open_source
 
 
@@ -46,3 +48,17 @@ def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared):
         rows = rows_of(history, box)
         assert overlaps(np.array([box], float), rows["box"][:1]) > 0.5
         assert np.linalg.norm(rows["position"] - rows["position"][0], axis=1).max() < 0.03
+
+
+@pytest.mark.parametrize(("masks", "seed"), [(True, 2), (True, 18), (False, 21)])
+def test_a_tool_is_known_to_be_in_its_drawer_when_the_camera_returns(masks, seed):
+    scene = make_scene("drawer_away", seed, (424, 240), 15, seconds=8)
+    history = list(map(Pipeline(Parameters.model_validate({"pose": {"hands": 0}})).update, scene.frames(masks=masks)))
+    truth = scene.truth[scene.truth["id"] == 1].reset_index()
+    tool = rows_of(history, truth.loc[0, ["x", "y", "w", "h"]])
+    returned = np.flatnonzero(truth["state"] == "out_of_view")[-1]
+    shut = (truth.index > returned + 10) & (truth["state"] == "contained")
+    assert np.isin(tool["state"][shut], (State.CONTAINED, State.CARRIED)).mean() > 0.9
+    assert np.median(np.linalg.norm(tool["position"] - truth[["px", "py", "pz"]].to_numpy(), axis=1)[shut]) < 0.1
+    assert tool["detection"][-1] >= 0
+    assert overlaps(tool["box"][-1:], truth[["x", "y", "w", "h"]].to_numpy()[-1:]) > 0.5

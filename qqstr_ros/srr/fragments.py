@@ -1,5 +1,7 @@
 """A detector that cuts up surfaces also cuts up objects: at a shadow, a change of colour, or an arm across them."""
 
+import math
+
 import numpy as np
 
 from qqstr_ros.scene.boxes import area, grown, share_inside, union
@@ -39,7 +41,8 @@ def _is_part(thing: Record, main: Record, sighting: Record, extra: Record) -> bo
     reach = 0.7 * max(thing.extent[0], thing.extent[1], thing.extent[2]) + 2 * depth_noise(thing.depth)
     if thing.has_depth and sighting.depth > 0 and abs(sighting.depth - thing.depth) > reach:
         return False
-    if sighting.label == thing.label or appearance_odds(thing, extra.appearance, 1.0) > 0.5:
+    described = thing.looks > 0 and math.isfinite(extra.appearance[0])
+    if sighting.label == thing.label or (described and appearance_odds(thing, extra.appearance, 1.0) > 0.5):
         return True
     # What shows under a cup that is being lifted fills a gap too, but the two soon outgrow the cup.
     fits = area(union(box, box_of(main))) < 1.1 * thing.usual_size[0] * thing.usual_size[1]
