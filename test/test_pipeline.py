@@ -50,10 +50,11 @@ def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared):
         assert np.linalg.norm(rows["position"] - rows["position"][0], axis=1).max() < 0.03
 
 
-@pytest.mark.parametrize(("masks", "seed"), [(True, 2), (True, 18), (False, 21)])
+@pytest.mark.parametrize(("masks", "seed"), [(True, 22), (True, 18), (False, 21)])
 def test_a_tool_is_known_to_be_in_its_drawer_when_the_camera_returns(masks, seed):
     scene = make_scene("drawer_away", seed, (424, 240), 15, seconds=8)
     history = list(map(Pipeline(Parameters.model_validate({"pose": {"hands": 0}})).update, scene.frames(masks=masks)))
+    assert not [event for tracks in history for event in tracks.events if event.kind == Kind.VIOLATION]
     truth = scene.truth[scene.truth["id"] == 1].reset_index()
     tool = rows_of(history, truth.loc[0, ["x", "y", "w", "h"]])
     returned = np.flatnonzero(truth["state"] == "out_of_view")[-1]

@@ -1,6 +1,7 @@
 """Solid things do not pass through each other, and what rests stays at rest until something touches it."""
 
 import math
+from itertools import takewhile
 from statistics import fmean
 
 import numpy as np
@@ -120,7 +121,10 @@ def moved_untouched(thing: Thing, things: list[Thing]) -> Finding | None:
     if _handled(thing, things, start.time - 0.2):
         return None
     place = _averaged([s for s in still if s.whole], start)
-    gaps = [(_closest(other, place, after[0].time), other) for other in things if other is not thing]
+    # Fingers that close on it end its spell of whole views before it moves.
+    waiting = takewhile(lambda s: not s.whole and abs(displacement(start, s)[0] or 0.0) < 1.5, after)
+    times = after[0].time, max((s.time for s in waiting), default=after[0].time)
+    gaps = [(_closest(other, place, time), other) for other in things if other is not thing for time in set(times)]
     apart, nearest = min(gaps, key=lambda pair: pair[0], default=(math.inf, None))
     evidence = apart / (0.12 * start.size + 0.5 * start.blur)
     sentence = f"{thing.name} moved off at {after[0].time:.1f} s, though nothing touched it"
