@@ -28,7 +28,8 @@ class DetectorNode(StageNode[DetectorParameters]):
         self._detections = self.advertise(DETECTIONS)
         self.listen(FRAMES, self._on_frame)
         self.listen(newest(TRACKS), self._on_tracks, required=False)
-        self.hear(COLOR_ONLY, self._on_color_only)
+        if self.live:
+            self.hear(COLOR_ONLY, self._on_color_only)
         self.serve(SetTarget, "set_target", self._set_target)
 
     def _on_frame(self, frame: Any) -> None:

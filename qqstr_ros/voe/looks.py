@@ -33,9 +33,16 @@ def look_at(present: list[Thing], patches: np.ndarray, covers: np.ndarray, netwo
     seen = [thing.last for thing in due]
     results = network(np.stack([form_features(patches[s.row], covers[s.row], s) for s in seen]))
     for thing, sighting, (*logits, size, log_error) in zip(due, seen, results.tolist(), strict=True):
+        if thing.looks and _leaps_back(thing.looks[-1].sighting, sighting):
+            thing.looks.pop()
         total = max(logits) + math.log(sum(math.exp(logit - max(logits)) for logit in logits))
         size += math.log(sighting.size or sighting.span)
         thing.looks.append(Look(sighting, [logit - total for logit in logits], size, math.exp(max(log_error, -3.5))))
+
+
+def _leaps_back(before: Sighting, now: Sighting) -> bool:
+    """It recedes faster than it can move, so the look before measured a cover."""
+    return now.time - before.time < 0.3 and 0 < before.depth < 0.75 * now.depth
 
 
 def _handles(other: Thing, thing: Thing) -> bool:

@@ -39,8 +39,7 @@ def _trials(thing: Thing, earlier: list[Look], after: list[Look]) -> list[tuple[
     """Without depth, an outline takes in shadows and loses what matches the backdrop. So it is only compared across
     a spell behind a screen, and only if it was steady on both sides."""
     if thing.last.depth:
-        spells = [before for before in _spells(earlier) if not _leaps(before[-1], after[0])]
-        return [(before, test) for before in spells for test in (_color, _shade, _form, _size)]
+        return [(before, test) for before in _spells(earlier) for test in (_color, _shade, _form, _size)]
     before = [look for look in earlier if look.sighting.time < thing.hid_at]
     if len(earlier) - len(before) > _BEFORE or after[0].sighting.time < thing.hid_at or len(before) < 2:
         latest = earlier[-_AFTER:]
@@ -49,12 +48,6 @@ def _trials(thing: Thing, earlier: list[Look], after: list[Look]) -> list[tuple[
     if _waver(before) + _waver(after) > 0.25:
         return []
     return [(before, test) for test in (_color, _form, _size, _outline)]
-
-
-def _leaps(before: Look, after: Look) -> bool:
-    """Its distance changes faster than it can have moved, so one of the looks measured a cover."""
-    old, new = before.sighting, after.sighting
-    return new.time - old.time < 0.3 and abs(new.depth - old.depth) > 0.25 * max(new.depth, old.depth)
 
 
 def _is_ragged(looks: list[Look]) -> bool:
