@@ -6,6 +6,7 @@ import pytest
 
 from qqstr_ros import Parameters, Pipeline
 from qqstr_ros.scene.detection_rows import overlaps
+from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.events import Kind
 from qqstr_ros.scene.tracks import State
 from qqstr_ros.sim.scenes import make_scene
@@ -63,3 +64,12 @@ def test_a_tool_is_known_to_be_in_its_drawer_when_the_camera_returns(masks, seed
     assert np.median(np.linalg.norm(tool["position"] - truth[["px", "py", "pz"]].to_numpy(), axis=1)[shut]) < 0.1
     assert tool["detection"][-1] >= 0
     assert overlaps(tool["box"][-1:], truth[["x", "y", "w", "h"]].to_numpy()[-1:]) > 0.5
+
+
+def test_a_pose_that_stops_being_finite_is_refused_by_name():
+    first, second = make_scene("shell_game", 0, (160, 120), roaming=True).pictures([0, 1], masks=False, noise=False)
+    second.pose = np.full((4, 4), np.nan)
+    pipeline = Pipeline(Parameters.model_validate({"pose": {"hands": 0}}))
+    pipeline.update(first)
+    with pytest.raises(InputError, match="pose must be a finite"):
+        pipeline.update(second)

@@ -57,4 +57,6 @@ def transform(pose: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def inverse(matrix: np.ndarray) -> np.ndarray:
     """For every frame: numpy 1.26's `inv` and `solve` wake OpenBLAS's threads, which then spin on every core."""
+    if not np.isfinite(matrix).all():  # as `inv` does, so that the reasoner can refuse a bad pose by name
+        return np.full(matrix.shape, np.nan)
     return np.linalg.lstsq(matrix, np.eye(len(matrix)), rcond=None)[0]
