@@ -41,7 +41,7 @@ class DetectorNode(StageNode[DetectorParameters]):
 
     def _on_color_only(self, message: Any) -> None:
         if message.data and not self.active:  # an active node loads it in a thread, so that no frame waits
-            self._perception.warm_up(color_only=True)
+            self._perception.expect_color_only()
 
     def _on_tracks(self, tracks: Any) -> None:
         self.previous = unpack_tracks(tracks)

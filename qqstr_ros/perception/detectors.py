@@ -48,9 +48,13 @@ class Detectors:
         self._depth, self._motion = DepthDetector(), MotionDetector()
         self._neural.reset()
 
-    def warm_up(self, color_only: bool) -> None:
+    def warm_up(self) -> None:
         """Most cameras have depth, and `auto` then never needs the model."""
-        if self._wanted == "neural" or (self._wanted == "auto" and color_only and _has_neural()):
+        if self._wanted == "neural":
+            self._model()
+
+    def expect_color_only(self) -> None:
+        if self._wanted == "auto" and _has_neural():
             self._model()
 
     def detect(self, view: View, surfaces: Surfaces | None, camera_moved: bool, has_targets: bool) -> Detections:

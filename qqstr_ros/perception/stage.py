@@ -49,9 +49,13 @@ class Perception:
         if "_vision" in vars(self):
             self._vision.reset()
 
-    def warm_up(self, color_only: bool = False) -> None:
-        """Load and compile now all that `update` may need; under `auto`, the neural model only for `color_only`."""
-        self._vision.warm_up(color_only)
+    def warm_up(self) -> None:
+        """Load and compile now all that `update` may need, but for the neural model under `auto`."""
+        self._vision.warm_up()
+
+    def expect_color_only(self) -> None:
+        """Load that model too, if `auto` will choose it."""
+        self._vision.expect_color_only()
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """What a restart must not lose: the targets' looks and the camera's pose."""

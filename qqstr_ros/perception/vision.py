@@ -54,10 +54,13 @@ class Vision:
         self._detectors.reset()
         self._planes, self._picture_motion, self._targets = PlaneFinder(), PictureMotion(), Targets()
 
-    def warm_up(self, color_only: bool) -> None:
-        self._detectors.warm_up(color_only)
+    def warm_up(self) -> None:
+        self._detectors.warm_up()
         _ = self._embedding
         _rehearse()
+
+    def expect_color_only(self) -> None:
+        self._detectors.expect_color_only()
 
     def snapshot(self) -> dict[str, np.ndarray]:
         return self._targets.snapshot() | ({} if self._pose is None else {"pose": self._pose})

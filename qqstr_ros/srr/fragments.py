@@ -25,12 +25,14 @@ def join_fragments(world: Record, things: np.ndarray, sightings: np.ndarray, ext
         for index in overlapping(grid, grown(box, 0.01 * world.picture[0], 0.01 * world.picture[0])):
             main = sightings[index]
             sighting.attached |= not is_hand(main) and area(box_of(main)) > area(box)
+        if sighting.owner != NOBODY or sighting.score == 0:
+            continue
         for index in overlapping(grid, grown(box, 0.25 * world.picture[0], 0.25 * world.picture[0])):
             main = sightings[index]
-            free = sighting.owner == NOBODY and sighting.score > 0 and main.owner != NOBODY
-            if free and _is_part(things[main.owner], main, sighting, extras[sighting.row]):
+            if main.owner != NOBODY and _is_part(things[main.owner], main, sighting, extras[sighting.row]):
                 _widen(world, main, extras[main.row], sighting)
                 sighting.score = 0.0
+                break
 
 
 @piece

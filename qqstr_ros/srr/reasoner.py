@@ -55,7 +55,8 @@ class RelationReasoner:
     @cached_property
     def _kernels(self) -> tuple[Callable[..., tuple[int, int, int, int]], Callable[..., int]]:
         """Every array that they are given is the reasoner's own, or made by `inputs`."""
-        frame = np.empty((0, 4)), np.empty(0), np.empty(0, np.int32), np.empty((0, 0), np.float32), 0.0
+        nothing = Detections(np.empty((0, 4)))
+        frame = *box_arrays(nothing, 0.0), self._vocabulary.numbers([]), depth_map(nothing), 0.0
         graphs = 0.0, self._nodes.take(0), self._edges.take(0)
         return unchecked(step.reason, *self._memory, *frame), unchecked(step.publish, *self._memory[:5], *graphs)
 
