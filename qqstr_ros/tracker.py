@@ -18,8 +18,8 @@ class Tracker:
         self.analyst = RelationAnalyst(parameters.sra, image_size)
 
     def update(self, detections: Detections, time: float) -> Tracks:
-        """Take one frame's detections, captured at `time` seconds. Time that jumps back starts afresh."""
-        return self.analyst.update(self.reasoner.update(detections, time))
+        """Take one frame's detections, captured at `time` seconds. Time that returns to its start starts afresh."""
+        return self.analyst.analyse(self.reasoner.update(detections, time))
 
     @property
     def dropped(self) -> Counter[str]:

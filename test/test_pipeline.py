@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from qqstr_ros import Parameters, Pipeline
+from qqstr_ros import Camera, Frame, Parameters, Pipeline
 from qqstr_ros.scene.detection_rows import overlaps
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.events import Kind
@@ -73,3 +73,21 @@ def test_a_pose_that_stops_being_finite_is_refused_by_name():
     pipeline.update(first)
     with pytest.raises(InputError, match="pose must be a finite"):
         pipeline.update(second)
+
+
+@pytest.mark.parametrize(
+    ("part", "picture", "cause"),
+    [
+        ("depth", np.ones((24, 32), np.uint16), "shape"),
+        ("color", np.ones((96, 128, 3), np.uint8), "shape"),
+        ("color", np.ones((48, 64), np.uint8), "shape"),
+        ("mask", np.ones((64, 48), int), "shape"),
+        ("depth", np.full((48, 64), 0.8, np.float32), "millimetres"),
+        ("color", np.full((48, 64, 3), 300), "8-bit"),
+    ],
+)
+def test_a_picture_that_does_not_fit_the_camera_is_refused(part, picture, cause):
+    frame = Frame(1, 0.0, Camera.typical(64, 48), np.ones((48, 64, 3), np.uint8), np.ones((48, 64), np.uint16))
+    setattr(frame, part, picture)
+    with pytest.raises(InputError, match=f"Frame.{part}.*{cause}"):
+        Pipeline().update(frame)

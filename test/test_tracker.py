@@ -1,3 +1,5 @@
+import copy
+import pickle
 import subprocess
 import sys
 
@@ -5,7 +7,7 @@ import numpy as np
 import pytest
 from scripted import SIZE, covered_ball, play
 
-from qqstr_ros import Detections, InputError, Parameters, Tracker
+from qqstr_ros import Camera, Detections, InputError, Parameters, Tracker
 
 BOX = np.array([[100.0, 100.0, 40.0, 40.0]])
 
@@ -45,6 +47,8 @@ def test_bad_boxes_are_dropped_and_counted():
         (Detections(BOX, pose=np.zeros((4, 4))), 0, "pose"),
         (Detections(BOX, depth=np.ones(4)), 0, "depth"),
         (Detections(np.ones((5001, 4))), 0, "limit is 5000"),
+        (Detections(BOX, support=np.ones(3)), 0, "support"),
+        (Detections(BOX, camera=Camera(640, 480, np.nan, 500, 320, 240)), 0, "finite"),
         (Detections(BOX), np.nan, "time"),
     ],
 )
@@ -70,6 +74,31 @@ def test_a_second_pass_equals_the_first(reset):
         tracker.reset()
     for a, b in zip(first, play(covered_ball(), 5, tracker=tracker), strict=True):
         assert (a.id.tolist(), a.boxes.tolist(), a.events) == (b.id.tolist(), b.boxes.tolist(), b.events)
+
+
+@pytest.mark.parametrize("error", [-0.034, -0.5, 0.15])
+def test_one_bad_stamp_forgets_nothing(error):
+    tracker, results = Tracker(SIZE), play(covered_ball(), 5)
+    for tracks in results:
+        latest = tracker.update(tracks.evidence, tracks.stamp + error * (tracks.number == len(results) - 20))
+    assert (latest.id.tolist(), latest.parent.tolist()) == (results[-1].id.tolist(), results[-1].parent.tolist())
+    assert latest.parent.max() > 0
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda tracker: pickle.loads(pickle.dumps(tracker))])
+def test_a_copy_carries_on_as_the_original_does(clone):
+    results, tracker = play(covered_ball(), 5), Tracker(SIZE)
+    for tracks in results:
+        tracker = clone(tracker) if tracks.number % 40 == 0 else tracker
+        latest = tracker.update(tracks.evidence, tracks.stamp)
+        assert (latest.boxes.tolist(), latest.events) == (tracks.boxes.tolist(), tracks.events)
+
+
+def test_tensors_are_taken_as_arrays():
+    torch = pytest.importorskip("torch")
+    table = torch.tensor([[*BOX[0], 0.9, 3]], requires_grad=True)
+    tracks = Tracker(SIZE).update(Detections(table[:, :4], table[:, 4], table[:, 5]), 0.0)
+    assert (tracks.boxes.tolist(), tracks.label.tolist()) == (BOX.tolist(), ["3"])
 
 
 def test_the_library_loads_neither_ros_nor_torch():

@@ -11,7 +11,14 @@ from qqstr_ros.cli.jobs import add_jobs_arguments, spread
 if TYPE_CHECKING:
     import pandas as pd
 
-_FILES = ("violations.csv", "identities.csv", "reappearances.csv", "foresight.csv", "scores.png", "permanence.csv")
+_FILES = {
+    "violations.csv": rb"[^\n]*,f1\b",
+    "identities.csv": rb"run,[^\n]*,ids_per_object\n",
+    "reappearances.csv": rb"run,[^\n]*,in_region\n",
+    "foresight.csv": rb"was,seconds,",
+    "scores.png": None,
+    "permanence.csv": rb"run,.*\n\(all objects\),",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,23 +55,22 @@ def run(arguments: argparse.Namespace) -> int:
         for line in [TITLES[name], *text.splitlines(), ""]:
             say(line)
     if arguments.output:
-        _save(tables, rows, arguments.output)
+        _save(tables, rows, arguments.output, [*runs, *filter(None, [arguments.truth])])
     return 0
 
 
-def _save(tables: "dict[str, pd.DataFrame]", rows: "pd.DataFrame | None", folder: Path) -> None:
+def _save(tables: "dict[str, pd.DataFrame]", rows: "pd.DataFrame | None", folder: Path, inputs: list[Path]) -> None:
     from qqstr_ros.evaluation.plots import plot_scores
     from qqstr_ros.outputs.staging import Staging
     from qqstr_ros.outputs.tables import as_text
 
-    staging = Staging(folder, _FILES)
+    staging = Staging(folder, _FILES, inputs)
     try:
         for name, table in tables.items():
             cells = table.reset_index().map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
             cells.round(4).to_csv(staging.path(f"{name}.csv"), index=False)
         if rows is not None:
             plot_scores(rows, staging.path("scores.png"))
-    except BaseException:
+        staging.publish()
+    finally:
         staging.discard()
-        raise
-    staging.publish()

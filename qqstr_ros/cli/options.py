@@ -22,7 +22,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs", nargs="+", type=Path, metavar="INPUT", help="a bag, a video, a detections file or a sequence folder"
     )
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="DIR", help="results go to DIR/<input's stem>/"
+        "-o", "--output", type=Path, required=True, metavar="DIR", help="results go to DIR/<input's name>/"
     )
     parser.add_argument(
         "--target",

@@ -18,7 +18,7 @@ from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters import Parameters
-from qqstr_ros.scene.source import Source
+from qqstr_ros.scene.source import Source, name_of
 from qqstr_ros.scene.tracks import Tracks
 from qqstr_ros.sources import open_source
 
@@ -39,6 +39,7 @@ class Job:
     report: bool
     mot: bool
     show_progress: bool = True
+    inputs: tuple[Path, ...] = ()  # all that the command reads
 
     @classmethod
     def from_arguments(cls, arguments: argparse.Namespace, follow: Follow) -> "Job":
@@ -50,6 +51,7 @@ def run_inputs(arguments: argparse.Namespace, follow: Follow) -> int:
     """One bad input does not stop the others. Returns the exit status."""
     plan = _plan(arguments.inputs, arguments.output)
     job = replace(Job.from_arguments(arguments, follow), show_progress=not is_parallel(plan, arguments))
+    job = replace(job, inputs=tuple(path.absolute() for path in arguments.inputs))
     if arguments.backend != "loky":  # a cluster's workers have another working folder
         plan = [(path.absolute(), folder.absolute()) for path, folder in plan]
     status = 0
@@ -65,7 +67,7 @@ def run_inputs(arguments: argparse.Namespace, follow: Follow) -> int:
 def run_source(source: Source, folder: Path, job: Job) -> list[str]:
     """Write the source's results to the folder, and return the lines that tell what happened."""
     story = Story()
-    writer = RunWriter(folder, source.fps, video=job.video, report=job.report, mot=job.mot)
+    writer = RunWriter(folder, source.fps, video=job.video, report=job.report, mot=job.mot, inputs=job.inputs)
     with writer, closing(job.follow(source, job.parameters, writer.tally)) as followed:
         results = progress(followed, source.length, folder.name, "frames") if job.show_progress else followed
         for frame, tracks in _with_hindsight(results, source, job) if job.hindsight else results:
@@ -85,7 +87,7 @@ def _plan(inputs: list[Path], output: Path) -> list[tuple[Path, Path]]:
     for path in inputs:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        name = (path.resolve() if path.name in ("", "..") else path).stem
+        name = name_of(path)
         if name in names:
             raise InputError(f"{names[name]} and {path} would both be written to {output / name}; run them apart")
         names[name] = path

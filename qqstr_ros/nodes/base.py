@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from typing import Any, ClassVar, Generic
-from zipfile import BadZipFile
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.clock import Clock, ClockType
@@ -122,8 +121,8 @@ class StageNode(LifecycleNode, Generic[GroupT]):
         try:
             if arrays := self._memory.recall(same_launch):
                 restore(arrays)
-        except (OSError, ValueError, KeyError, BadZipFile) as error:
-            self.get_logger().warning(f"starting afresh, as what the last process knew cannot be read: {error}")
+        except (ValueError, KeyError, TypeError) as error:  # another version wrote it
+            self._memory.report_loss(error)
         self.repeat(1.0, lambda: self._save(snapshot()))
 
     def close(self) -> None:

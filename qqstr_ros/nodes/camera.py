@@ -5,6 +5,7 @@ import threading
 import time
 import traceback
 from collections.abc import Mapping
+from dataclasses import astuple
 from typing import Any
 
 from rclpy.time import Time
@@ -17,12 +18,14 @@ from qqstr_ros.nodes.health import Input
 from qqstr_ros.nodes.playback import Playback
 from qqstr_ros.nodes.poses import NoPoseError, Poses
 from qqstr_ros.nodes.topics import CAMERA_INFO, COLOR, COLOR_ONLY, DEPTH, FRAMES
+from qqstr_ros.scene.clock import Clock
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.camera import CameraParameters
 from qqstr_ros.scene.source import Source
 from qqstr_ros.sources import open_source
 
+_LIVE = 2_000_000_000  # nanoseconds
 _UNNAMED_WORLD = "world"  # the frame of poses that came with a file
 
 
@@ -39,7 +42,7 @@ class CameraNode(StageNode[CameraParameters]):
     def configure(self, parameters: CameraParameters) -> None:
         self._chosen = parameters
         self._number = 0
-        self._origin: int | None = None  # the stamp at which the tracker's clock reads 0
+        self._stamps = Clock()
         self._frames = self.advertise(FRAMES)
         self._color, self._depth, self._info = (self.advertise(topic) for topic in (COLOR, DEPTH, CAMERA_INFO))
         if self.live:
@@ -148,21 +151,30 @@ class CameraNode(StageNode[CameraParameters]):
             self.health.problem = str(error)
             return
         if not recorded:
-            self._origin = frame.stamp if self._origin is None else min(self._origin, frame.stamp)
-            frame.time = (frame.stamp - self._origin) / 1e9
+            frame.time = self._time_of(frame.stamp)
         self.send(frame)
 
+    def _time_of(self, stamp: int) -> float:
+        """Seconds from the first picture. Stamps that keep to this machine's clock are no recording's."""
+        is_live = self._chosen.source == "realsense" or abs(stamp - time.time_ns()) < _LIVE
+        seconds = self._stamps.read(stamp / 1e9, may_restart=not is_live)
+        return seconds - self._stamps.first
+
     def _snapshot(self) -> dict[str, Any]:
-        # The clock must run on after a restart, as time that goes back makes every stage forget.
+        # The clock must run on after a restart, as time that returns to 0 makes every stage forget.
         position = self._source.position if isinstance(self._source, Playback) else 0
-        origin = -1 if self._origin is None else self._origin
-        return {"name": self._source.name, "number": self._number, "origin": origin, "position": position}
+        return {
+            "name": self._source.name,
+            "number": self._number,
+            "clock": astuple(self._stamps)[:4],
+            "position": position,
+        }
 
     def _restore(self, saved: Mapping[str, Any]) -> None:
         if saved["name"] != self._source.name:
             return
         self._number = int(saved["number"])
-        self._origin = None if saved["origin"] < 0 else int(saved["origin"])
+        self._stamps = Clock(*saved["clock"].tolist())
         if isinstance(self._source, Playback) and saved["position"]:
             # Up to a second more was played after the last save.
             self._source.position = int(saved["position"] + 1.5 * self._source.fps)

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -22,6 +23,7 @@ class Memory:
         folder = Path(os.environ.get("XDG_RUNTIME_DIR") or user_cache_path())
         name = quote(f"{node.context.get_domain_id()}{node.get_fully_qualified_name()}", safe="")
         self._path = folder / "qqstr_ros" / f"{name}.npz"
+        self._logger = node.get_logger()
 
     def save(self, arrays: Mapping[str, Any]) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -31,11 +33,21 @@ class Memory:
 
     def recall(self, same_launch: bool = False) -> dict[str, np.ndarray]:
         """What was saved lately, or nothing. `same_launch` asks that one process started both."""
-        if not self._path.exists() or time.time() - self._path.stat().st_mtime > _LIFETIME:
+        try:
+            if time.time() - self._path.stat().st_mtime > _LIFETIME:
+                return {}
+            with np.load(self._path, allow_pickle=False) as file:
+                arrays = dict(file)
+            return arrays if arrays.pop("_launcher") == os.getppid() or not same_launch else {}
+        except (FileNotFoundError, NotADirectoryError):
             return {}
-        with np.load(self._path, allow_pickle=False) as file:
-            arrays = dict(file)
-        return arrays if arrays.pop("_launcher") == os.getppid() or not same_launch else {}
+        except Exception as error:  # zipfile, zlib and numpy each have errors of their own for a cut file
+            self.report_loss(error)
+            return {}
+
+    def report_loss(self, error: Exception) -> None:
+        self._logger.warning(f"starting afresh, as what the last process knew cannot be read: {error}")
 
     def forget(self) -> None:
-        self._path.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._path.unlink()

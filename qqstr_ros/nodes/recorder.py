@@ -1,11 +1,9 @@
 """Writes the graph's outputs as an mcap bag, with the message definitions that a viewer needs."""
 
 import os
-import shutil
 import sys
-import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -19,6 +17,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from qqstr_ros.nodes import topics
 from qqstr_ros.nodes.graph import NAMESPACE
+from qqstr_ros.outputs.staging import Staging
 from qqstr_ros.scene.errors import InputError
 
 _EVERY_FRAME = (topics.DETECTIONS, topics.RELATIONS, topics.TRACKS, topics.VERDICTS, topics.MARKERS, topics.ANNOTATED)
@@ -53,18 +52,21 @@ class Recorder:
 
 
 @contextmanager
-def recording(node: Node, path: Path) -> Iterator[Recorder]:
+def recording(node: Node, path: Path, inputs: Sequence[Path] = ()) -> Iterator[Recorder]:
     """The bag appears when it is whole. It replaces an earlier recording, and nothing else."""
-    if path.exists() and {each.name for each in path.iterdir()} - {"metadata.yaml", f"{path.name}.mcap"}:
-        raise InputError(f"{path}: holds other files than an earlier recording, so it is not replaced")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".recording", dir=path.parent) as draft:
-        writer = Writer(Path(draft, path.name), version=9, storage_plugin=StoragePlugin.MCAP)
+    files = {f"{path.name}.mcap": None, "metadata.yaml": rb".*qqstr_ros/msg/Verdict"}
+    staging = Staging(path, files, inputs)
+    try:
+        staging.require_room(files)
+        writer = Writer(staging.path("bag") / path.name, version=9, storage_plugin=StoragePlugin.MCAP)
         writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         with writer:
             yield Recorder(node, writer)
-        shutil.rmtree(path, ignore_errors=True)
-        writer.path.replace(path)
+        for name in files:
+            (writer.path / name).replace(staging.path(name))
+        staging.publish()
+    finally:
+        staging.discard()
 
 
 def _types() -> Any:

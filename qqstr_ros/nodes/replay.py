@@ -4,7 +4,7 @@ import os
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -39,7 +39,8 @@ _PATIENCE = 30.0  # seconds
 class Replay:
     """A context manager with the `update` of a Pipeline. `record` names a new bag for the graph's outputs."""
 
-    def __init__(self, parameters: Parameters, record: Path | None = None) -> None:
+    def __init__(self, parameters: Parameters, record: Path | None = None, inputs: Sequence[Path] = ()) -> None:
+        self._inputs = inputs
         self._parameters, self._record = parameters, record
         self._received: dict[str, Any] = {}
         self._frames = self._events = 0
@@ -110,7 +111,7 @@ class Replay:
         if self._record:
             from qqstr_ros.nodes.recorder import recording
 
-            self._recorder = stack.enter_context(recording(self._reader, self._record))
+            self._recorder = stack.enter_context(recording(self._reader, self._record, self._inputs))
             self._spin_until(lambda: len(self._nodes["visualizer"].health.inputs) == 3)  # frames, tracks, verdicts
         inputs = [each for node in (self._reader, *self._nodes.values()) for each in node.subscriptions]
         self._spin_until(lambda: all(each.get_publisher_count() for each in inputs))

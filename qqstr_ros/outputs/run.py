@@ -1,7 +1,9 @@
 """Writes one run's folder."""
 
 import json
+import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +24,14 @@ if TYPE_CHECKING:
     from qqstr_ros.outputs.report.page import Report
     from qqstr_ros.outputs.video import VideoWriter
 
-FILES = ("tracks.csv", "events.jsonl", "mot.txt", "video.mp4", "report.html", "summary.json")
+FILES = {
+    "tracks.csv": re.escape(TRACKS_HEADER),
+    "events.jsonl": rb'\Z|\{"frame"',
+    "mot.txt": None,
+    "video.mp4": None,
+    "report.html": None,
+    "summary.json": rb'\{\s+"frames": .*"plausible": ',
+}
 
 
 @dataclass(slots=True)
@@ -37,9 +46,16 @@ class RunWriter:
     """A context manager. The files appear when it ends without an error; until then an earlier run's stay whole."""
 
     def __init__(
-        self, folder: Path, fps: float = DEFAULT_FPS, *, video: bool = False, report: bool = False, mot: bool = False
+        self,
+        folder: Path,
+        fps: float = DEFAULT_FPS,
+        *,
+        video: bool = False,
+        report: bool = False,
+        mot: bool = False,
+        inputs: Sequence[Path] = (),
     ) -> None:
-        self.folder = Path(folder)
+        self.folder, self._inputs = Path(folder), inputs
         self.tally = Tally()
         self._fps = fps
         self._wants_video, self._wants_report, self._wants_mot = video, report, mot
@@ -51,9 +67,11 @@ class RunWriter:
         self._report: Report | None = None
 
     def __enter__(self) -> Self:
-        self._staging = Staging(self.folder, FILES)
+        self._staging = Staging(self.folder, FILES, self._inputs)
         with ExitStack() as self._files:
             self._files.push(self._discard_on_error)
+            optional = {"video.mp4": self._wants_video, "report.html": self._wants_report, "mot.txt": self._wants_mot}
+            self._staging.require_room(name for name in FILES if optional.get(name, True))
             self._tracks, self._events = self._open("tracks.csv"), self._open("events.jsonl")
             self._tracks.write(TRACKS_HEADER)
             self._mot = self._open("mot.txt") if self._wants_mot else None
@@ -67,7 +85,10 @@ class RunWriter:
             return
         with self._files:
             self._finish()
-        self._staging.publish()
+        try:
+            self._staging.publish()
+        finally:
+            self._staging.discard()
 
     def add(self, frame: Frame, tracks: Tracks) -> None:
         if not self._frames:

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from qqstr_ros.scene.checks import checked_frame
+from qqstr_ros.scene.clock import Clock
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.hands import KEYPOINTS, NO_HANDS, Hands
 from qqstr_ros.scene.parameters.perception import PoseParameters
@@ -28,7 +30,8 @@ class HandFinder:
         self._parameters = parameters
         self._wanted = parameters.hands > 0
         self._model: Any = None
-        self._time = self._missed = self._seen = -np.inf
+        self._clock = Clock()
+        self._missed = self._seen = -np.inf
 
     def warm_up(self) -> None:
         """Load the model now rather than at the first picture."""
@@ -45,16 +48,18 @@ class HandFinder:
             self.reset()
 
     def reset(self) -> None:
+        self._clock = Clock()
         self._missed = self._seen = -np.inf
         if self._model is not None:
             self._model.process(np.zeros((64, 64, 3), np.uint8))  # it forgets the hands that it does not see
 
     def update(self, frame: Frame) -> Hands:
-        if frame.time < self._time:
-            self.reset()
-        self._time = frame.time
         if frame.color is None and frame.grippers is None:
             return NO_HANDS
+        frame = checked_frame(frame)
+        frame.time = self._clock.read(frame.time)
+        if self._clock.restarted:
+            self.reset()
         found = [*self._people(frame), *self._grippers(frame)]
         return Hands(*(np.array(part, float) for part in zip(*found, strict=True))) if found else NO_HANDS
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,8 @@ import numpy as np
 
 from qqstr_ros.perception.anchor import Anchor
 from qqstr_ros.perception.classes import Classes
+from qqstr_ros.scene.checks import checked_frame
+from qqstr_ros.scene.clock import Clock
 from qqstr_ros.scene.detection_rows import overlaps
 from qqstr_ros.scene.detections import Detections, Flag
 from qqstr_ros.scene.errors import InputError
@@ -44,7 +46,7 @@ class Perception:
 
     def reset(self) -> None:
         """Forget all that was seen. The targets in the settings are taken from the next frame again."""
-        self._time, self._anchor = -np.inf, Anchor()
+        self._clock, self._anchor = Clock(), Anchor()
         self._new_targets = list(np.reshape(self._parameters.targets, (-1, 4)))
         if "_vision" in vars(self):
             self._vision.reset()
@@ -60,12 +62,13 @@ class Perception:
     def snapshot(self) -> dict[str, np.ndarray]:
         """What a restart must not lose: the targets' looks and the camera's pose."""
         seen = self._vision.snapshot() if "_vision" in vars(self) else {}
-        return {"time": np.array(self._time), "offset": self._anchor.offset, **seen}
+        return {"time": np.array(astuple(self._clock)[:4]), "offset": self._anchor.offset, **seen}
 
     def restore(self, snapshot: dict[str, np.ndarray]) -> None:
         self.reset()
-        if snapshot["time"] > -np.inf:
-            self._time, self._anchor.offset, self._new_targets = float(snapshot["time"]), snapshot["offset"], []
+        clock = Clock(*snapshot["time"].tolist())
+        if clock.latest > -np.inf:
+            self._clock, self._anchor.offset, self._new_targets = clock, snapshot["offset"], []
             self._vision.restore(snapshot)
 
     def add_target(self, box: Sequence[float]) -> None:
@@ -74,10 +77,13 @@ class Perception:
 
     def update(self, frame: Frame, previous: Tracks | None = None) -> Detections:
         """`previous`, the latest tracks, says where to look for hidden targets."""
-        if frame.time < self._time:
+        frame = checked_frame(frame)
+        frame.time = self._clock.read(frame.time)
+        if self._clock.restarted:
             self.reset()
+            self._clock.read(frame.time)
             previous = None
-        self._time, self._size = frame.time, frame.camera.size
+        self._size = frame.camera.size
         targets, self._new_targets = self._new_targets, []
         targets = [_within(box, self._size) for box in targets]
         if frame.color is not None or frame.depth is not None or frame.mask is not None or self._needs_pictures:

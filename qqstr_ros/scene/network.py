@@ -34,6 +34,9 @@ class Network:
         self._outputs = [self._session.get_outputs()[0].name]
         self._run_options = onnxruntime.RunOptions()  # else each call makes its own
 
+    def __reduce__(self) -> tuple[type["Network"], tuple[Path]]:
+        return Network, (self.path,)
+
     def __call__(self, features: np.ndarray) -> np.ndarray:
         return self._session.run(self._outputs, {self._input: features}, self._run_options)[0]
 

@@ -3,11 +3,18 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Self
 
 from qqstr_ros.scene.frame import Frame
 
 DEFAULT_FPS = 30.0
+
+
+def name_of(path: Path) -> str:
+    """What a recording is called: a folder's whole name, or a file's less its suffix."""
+    path = path.resolve() if path.name in ("", "..") else path
+    return path.name if path.is_dir() else path.stem
 
 
 class Source(ABC):

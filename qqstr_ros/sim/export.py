@@ -14,8 +14,9 @@ from qqstr_ros.sim.scene import Scene
 
 def export(scene: Scene, frames: Iterable[Frame], output: Path, bag: bool, answer: Answer | None = None) -> Path:
     """Write output/<name>/ with <name>.truth.csv beside it, and the answer if it has one. Returns the folder."""
-    if (output / scene.name).exists():
-        raise InputError(f"{output / scene.name}: already there; remove it or choose another output folder")
+    for suffix in ("", ".truth.csv", ANSWER_SUFFIX):
+        if (taken := output / f"{scene.name}{suffix}").exists():
+            raise InputError(f"{taken}: already there; remove it or choose another output folder")
     if output.is_file():
         raise InputError(f"{output}: cannot be the output folder: it is a file")
     output.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """Chooses the reader for a path. Each is imported only when it is needed, as their libraries load slowly."""
 
+import re
 from pathlib import Path
 
 from qqstr_ros.scene.errors import InputError
@@ -40,8 +41,15 @@ def _bag_at(path: Path) -> Path | None:
     storage = [entry for entry in path.iterdir() if {".mcap", ".db3"} & set(entry.suffixes)]
     if storage and (path / "metadata.yaml").is_file():
         return path
-    # A recorder that was killed leaves no metadata.
-    return storage[0] if len(storage) == 1 and storage[0].name.startswith(path.name) else None
+    # A recorder that was killed leaves no metadata, and files that differ only in their number.
+    names = {re.sub(r"_\d+$", "", entry.stem) for entry in storage_files(path)}
+    has_sequence = any(entry.is_dir() or entry.suffix.lower() in _TABLES for entry in path.iterdir())
+    return path if len(names) == 1 and (path.name.startswith(tuple(names)) or not has_sequence) else None
+
+
+def storage_files(folder: Path) -> list[Path]:
+    """Those of a ROS 2 bag."""
+    return sorted(entry for entry in folder.iterdir() if entry.suffix in (".mcap", ".db3"))
 
 
 def _open_bag(path: Path, parameters: CameraParameters) -> Source:

@@ -13,7 +13,7 @@ from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.limits import MAX_PICTURE_SIDE
 from qqstr_ros.scene.parameters.camera import CameraParameters
-from qqstr_ros.scene.source import DEFAULT_FPS, Source
+from qqstr_ros.scene.source import DEFAULT_FPS, Source, name_of
 from qqstr_ros.sources.ahead import read_ahead
 from qqstr_ros.sources.boxes import DetectionsFile
 from qqstr_ros.sources.rigid import pose_matrix
@@ -50,7 +50,7 @@ class SequenceSource(Source):
         self._length = self._find_length(info)
         self._times = None if parameters.fps else self._pose_times()
         measured = DEFAULT_FPS if self._times is None else 1 / float(np.median(np.diff(np.unique(self._times))))
-        super().__init__(path.stem, parameters.fps or info.fps or measured, self._length)
+        super().__init__(name_of(path), parameters.fps or info.fps or measured, self._length)
 
     def __iter__(self) -> Iterator[Frame]:
         camera, fps = self._camera, self.fps

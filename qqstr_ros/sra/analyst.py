@@ -12,6 +12,7 @@ from qqstr_ros.scene.network import Model, load_network
 from qqstr_ros.scene.parameters.reasoning import SraParameters
 from qqstr_ros.scene.stock import Stock
 from qqstr_ros.scene.tracks import PLACE, TRACK, Tracks
+from qqstr_ros.sra.inputs import checked_graphs
 from qqstr_ros.sra.memory import MEMO
 from qqstr_ros.sra.refining import ANSWER, CONDITION, gather
 from qqstr_ros.sra.sentences import events_of
@@ -43,6 +44,10 @@ class RelationAnalyst:
             unchecked(analyse, *graphs, memos, _NO_ANSWERS, 0.0, *self._size, *results),
         )
 
+    def __getstate__(self) -> dict[str, object]:
+        """Compiled code is no part of a copy."""
+        return {name: value for name, value in vars(self).items() if name != "_kernels"}
+
     def _make_room(self, count: int) -> None:
         """Buffers that frames share."""
         self._used, self._spare, self._tellings = np.empty(count, MEMO), np.empty(count, MEMO), np.empty(count, TELLING)
@@ -58,6 +63,11 @@ class RelationAnalyst:
         self._lens = float(camera.fx), float(camera.cx) + 0.5, float(camera.cy) + 0.5
 
     def update(self, graphs: RelationGraphs) -> Tracks:
+        """Graphs from anywhere, such as a topic."""
+        return self.analyse(checked_graphs(graphs))
+
+    def analyse(self, graphs: RelationGraphs) -> Tracks:
+        """Graphs straight from the reasoner: the kernels trust their counts and layout."""
         if graphs.number <= self._number:
             self.reset()
         self._number, camera = graphs.number, graphs.evidence.camera

@@ -1,13 +1,16 @@
 """The spatial relation reasoner: feeds detections to the kernels and keeps their memory."""
 
-import math
+import logging
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import astuple
 from functools import cached_property
 
 import numpy as np
 
 from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.checks import box_arrays
+from qqstr_ros.scene.clock import Clock
 from qqstr_ros.scene.compiled import unchecked
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
@@ -22,15 +25,15 @@ from qqstr_ros.srr.covers import MOST_COVERS
 from qqstr_ros.srr.cues import FEATURES
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 from qqstr_ros.srr.grid import GRID
-from qqstr_ros.srr.inputs import box_arrays, depth_map, fill_extras
+from qqstr_ros.srr.inputs import depth_map, fill_extras
 from qqstr_ros.srr.records import CANDIDATES, EXTRA, HYPOTHESIS, PAIR, REVIEW, SIGHTING, THING, WORLD
 from qqstr_ros.srr.sightings import DROP_REASONS
 from qqstr_ros.srr.viewpoint import Viewpoint
 from qqstr_ros.srr.vocabulary import Vocabulary
 
+_LOG = logging.getLogger(__name__)
 _MOST_SIGHTINGS = MAX_BOXES_A_FRAME + MOST_COVERS
 _MOST_REVIEWS = 256  # for the predictor in one frame; the rule answers the rest
-_REWIND = 0.1  # seconds: time that jumps back further is a recording that starts again
 
 
 class RelationReasoner:
@@ -56,9 +59,13 @@ class RelationReasoner:
     def _kernels(self) -> tuple[Callable[..., tuple[int, int, int, int]], Callable[..., int]]:
         """Every array that they are given is the reasoner's own, or made by `inputs`."""
         nothing = Detections(np.empty((0, 4)))
-        frame = *box_arrays(nothing, 0.0), self._vocabulary.numbers([]), depth_map(nothing), 0.0
+        frame = *box_arrays(nothing), self._vocabulary.numbers([]), depth_map(nothing), 0.0
         graphs = 0.0, self._nodes.take(0), self._edges.take(0)
         return unchecked(step.reason, *self._memory, *frame), unchecked(step.publish, *self._memory[:5], *graphs)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Compiled code is no part of a copy."""
+        return {name: value for name, value in vars(self).items() if name != "_kernels"}
 
     def reset(self) -> None:
         """Forget everything."""
@@ -74,7 +81,7 @@ class RelationReasoner:
             *(self._worlds, self._things, self._beams, self._order, self._sightings, self._extras, self._pairs),
             *(self._grids, np.zeros(slots, np.int32), self._vocabulary.words, self._reviews, self._features),
         )
-        self._number, self._start, self._latest, self._had_extras = 0, 0.0, -math.inf, False
+        self._number, self._start, self._clock, self._had_extras = 0, 0.0, Clock(), False
         world = self._worlds[0]
         world["capacity"], world["learned"] = self._parameters.capacity, self.predictor is not None
         world["period"], world["noise"], world["miss_rate"], world["flip_rate"] = 1 / 30, 0.012, 0.03, 0.03
@@ -83,13 +90,16 @@ class RelationReasoner:
 
     def update(self, detections: Detections, time: float) -> RelationGraphs:
         """Take one frame's detections, captured at `time` seconds."""
-        boxes, scores = box_arrays(detections, time)
-        if time < self._latest - _REWIND:
+        boxes, scores = box_arrays(detections)
+        time = self._clock.read(float(time))
+        if self._clock.restarted:
+            _LOG.info("time is back at its start, as when a recording loops: starting afresh")
             self.reset()
-        depth = self._take_evidence(detections)
+            self._clock.read(time)
+        depth = self._take_evidence(detections, len(boxes))
         if not self._number:
-            self._start = time = float(time)
-        self._number, self._latest = self._number + 1, time
+            self._start = time
+        self._number += 1
         vocabulary = self._vocabulary
         labels = np.zeros(len(boxes), np.int32) if detections.labels is None else vocabulary.numbers(detections.labels)
 
@@ -106,11 +116,11 @@ class RelationReasoner:
         edge_count = publish(*self._memory[:5], self._start, nodes, edges)
         return RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, detections)
 
-    def _take_evidence(self, detections: Detections) -> np.ndarray:
+    def _take_evidence(self, detections: Detections, count: int) -> np.ndarray:
         """Take in the optional parts of the detections, and give the depth map."""
         has_extras = not (detections.flags is detections.appearance is detections.centers is None)
         if has_extras or self._had_extras:
-            fill_extras(self._extras, detections)
+            fill_extras(self._extras, detections, count)
             world = self._worlds[0]
             world["has_extras"], world["has_appearance"] = has_extras, detections.appearance is not None
             self._had_extras = has_extras
@@ -141,7 +151,7 @@ class RelationReasoner:
             "things": self._things[slots],
             "beams": self._beams[slots],
             "labels": np.array(self._vocabulary.names, dtype=str),
-            "clock": np.array([self._number, self._start, self._latest]),
+            "clock": np.array([self._number, self._start, *astuple(self._clock)[:4]]),
             "viewpoint": self._viewpoint.snapshot(),
         }
 
@@ -158,6 +168,7 @@ class RelationReasoner:
         self._order[:] = np.concatenate([slots, np.setdiff1d(self._order, slots)])
         for label in snapshot["labels"].tolist()[len(self._vocabulary.names) :]:
             self._vocabulary.number(label)
-        number, self._start, self._latest = snapshot["clock"].tolist()
+        number, self._start, *clock = snapshot["clock"].tolist()
+        self._clock = Clock(*clock) if len(clock) > 1 else Clock(self._start, *clock)
         self._number, self._had_extras = int(number), True
         self._viewpoint.restore(snapshot["viewpoint"])

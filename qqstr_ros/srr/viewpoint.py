@@ -6,8 +6,8 @@ from dataclasses import astuple
 import numpy as np
 
 from qqstr_ros.scene.camera import Camera, inverse
+from qqstr_ros.scene.checks import as_array, checked_camera, checked_matrix
 from qqstr_ros.scene.detections import Detections
-from qqstr_ros.scene.errors import InputError
 
 _USUAL_DOWN = np.array([0.0, math.cos(0.5), math.sin(0.5)])  # a camera over a table looks about 30 degrees down
 
@@ -29,17 +29,21 @@ class Viewpoint:
     def follow(self, detections: Detections, worlds: np.ndarray) -> None:
         """Take the frame's camera and pose. Notes in the world how the view has changed."""
         if detections.support is not None or self._supported:
-            self._supported = detections.support is not None and bool(np.isfinite(detections.support).all())
-            worlds[0]["support"] = detections.support if self._supported else 0.0
-        if detections.gravity is not None and np.isfinite(detections.gravity).all():
-            worlds[0]["down"] = self._down = detections.gravity
+            support = (
+                np.full(4, np.nan) if detections.support is None else as_array("support", detections.support, (4,))
+            )
+            self._supported = bool(np.isfinite(support).all())
+            worlds[0]["support"] = support if self._supported else 0.0
+        if detections.gravity is not None and np.isfinite(down := as_array("gravity", detections.gravity, (3,))).all():
+            worlds[0]["down"] = self._down = down.copy()
         camera, pose, motion = detections.camera or self._camera, detections.pose, detections.motion
         if pose is None and motion is None and (camera is self._camera or camera == self._camera):
             return
+        camera = camera if camera == self._camera else checked_camera(camera)
         change = np.zeros((3, 4))
         move = np.eye(4)
         if pose is not None:
-            pose = _checked("pose", pose, 4)
+            pose = checked_matrix("Detections.pose", pose, 4)
             if self._posed:
                 move = inverse(pose) @ self._pose
             self._pose, self._posed = pose, True
@@ -47,7 +51,7 @@ class Viewpoint:
         change[:, 3] = camera.matrix @ move[:3, 3]
         zoom = camera.fx / self._camera.fx
         if pose is None and motion is not None:
-            motion = _checked("motion", motion, 3)
+            motion = checked_matrix("Detections.motion", motion, 3)
             motion /= motion[2] @ (camera.cx, camera.cy, 1.0)  # so that depths keep their meaning
             change, zoom = motion @ change, zoom * math.sqrt(abs(np.linalg.det(motion)))
         self._camera = camera
@@ -61,10 +65,3 @@ class Viewpoint:
         width, height, fx, fy, cx, cy, posed = values[:7].tolist()
         self._camera, self._posed = Camera(int(width), int(height), fx, fy, cx, cy), bool(posed)
         self._pose = values[7:].reshape(4, 4)
-
-
-def _checked(name: str, matrix: np.ndarray, size: int) -> np.ndarray:
-    matrix = np.array(matrix, dtype=float)
-    if matrix.shape != (size, size) or not np.isfinite(matrix).all() or abs(np.linalg.det(matrix)) < 1e-9:
-        raise InputError(f"Detections.{name} must be a finite, invertible {size}x{size} matrix")
-    return matrix

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from qqstr_ros.scene.checks import as_labels
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.limits import MAX_LABELS
 from qqstr_ros.srr.looks import HOLLOW
@@ -36,8 +37,8 @@ class Vocabulary:
     def numbers(self, labels: Sequence[str]) -> np.ndarray:
         try:
             return np.fromiter(map(self._numbers.__getitem__, labels), np.int32, len(labels))
-        except KeyError:
-            return np.array([self.number(str(label)) for label in labels], np.int32)
+        except (KeyError, TypeError):
+            return np.array([self.number(label) for label in as_labels(labels)], np.int32)
 
     def number(self, label: str) -> int:
         if label not in self._numbers:

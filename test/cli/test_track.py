@@ -32,6 +32,14 @@ def write_game(path, frames=90):
     return path
 
 
+def test_folders_that_differ_after_a_dot_keep_their_own_results(tmp_path):
+    for name in ("2027.01.02", "2027.01.03"):
+        (tmp_path / name).mkdir()
+        write_game(tmp_path / name / "detections.csv")
+        assert main(["track", str(tmp_path / name), "-o", str(tmp_path / "out")]) == 0
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["2027.01.02", "2027.01.03"]
+
+
 @pytest.fixture
 def game(tmp_path):
     return write_game(tmp_path / "the gäme.csv")
@@ -50,7 +58,7 @@ def rows_of(folder):
 def test_a_run_writes_its_files_and_tells_the_story(track, game, tmp_path, capsys):
     assert track(game, "--size", "640x480", "--fps", "20", "--video", "--mot", "--report") == 0
     folder = tmp_path / "out" / "the gäme"
-    assert len(list(folder.iterdir())) == 6
+    assert len(list(folder.glob("[!.]*"))) == 6
     ball = [row for row in rows_of(folder) if row["label"] == "ball"]
     assert (ball[49]["time"], ball[49]["state"]) == ("2.45", "carried")
     title, story = capsys.readouterr().out.splitlines()

@@ -47,6 +47,7 @@ def nested_tracks(count=4, stamp=20.0):
     rows["box"] = [[310, 250, 20, 20], [100, 250, 20, 20], [300, 210, 40, 60], [270, 190, 100, 90]]
     rows["position"] = [[0, 0.04, 1], [-0.4, 0.04, 1], [0, 0, 1], [0, -0.01, 1]]
     rows["extent"], rows["position_sigma"] = [[0.04] * 3, [0.04] * 3, [0.08, 0.12, 0.08], [0.2] * 3], 0.01
+    rows["detection"] = -1
     places = np.zeros(2, PLACE)
     places["id"], places["parent"], places["state"], places["probability"] = 1, [3, 5], State.CONTAINED, [0.93, 0.07]
     places["box"], places["position"] = rows["box"][0], rows["position"][0]

@@ -12,6 +12,7 @@ from std_msgs.msg import Header
 from qqstr_ros import msg
 from qqstr_ros.nodes.convert import perceived, pictures, reasoned
 from qqstr_ros.scene.detections import Detections, Flag
+from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.events import Event, Expectation, Kind
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.hands import KEYPOINTS, Hands
@@ -53,10 +54,12 @@ def records(dtype, count=3):
 
 def detections():
     found = Detections(RNG.random((3, 4)), RNG.random(3), VOCABULARY, camera=CAMERA)
-    for field in fields(found):
-        if getattr(found, field.name) is None:
-            setattr(found, field.name, RNG.random((3, 2)).astype(np.float32))
+    found.centers, found.extents, found.motion = RNG.random((3, 3, 3))
+    found.appearance, found.depth = RNG.random((2, 3, 32), np.float32)
+    found.backdrop, found.support, found.gravity = RNG.random((3, 2)) > 0.5, RNG.random(4), RNG.random(3)
+    found.pose = RNG.random((4, 4))
     found.patches, found.flags = records(PATCH), np.array([1, 2, 4], np.uint8)
+    assert all(getattr(found, field.name) is not None for field in fields(found))
     return found
 
 
@@ -68,7 +71,7 @@ def test_detections_arrive_unchanged(found):
 def test_a_frame_arrives_unchanged():
     color, depth = RNG.integers(0, 255, (480, 640, 3), np.uint8), RNG.integers(0, 9000, (480, 640), np.uint16)
     frame = Frame(7, TIME, CAMERA, color[:, ::-1], depth, depth.astype(np.int32), detections(), RNG.random((4, 4)))
-    frame.gravity, frame.grippers = RNG.random(3), np.empty((0, 3))
+    frame.gravity, frame.grippers = np.array([0.0, 1, 0]), np.empty((0, 3))
     assert_same(frame, pictures.unpack_frame(sent(pictures.pack_frame(frame))))
 
 
@@ -101,6 +104,16 @@ def test_tracks_and_their_verdict_arrive_unchanged():
     parts = (5, TIME, Kind.VIOLATION, 1, None, 0.8, "no", Expectation.COLLISION)
     verdict = Verdict([Violation(*parts, box=(1, 2, 3, 4), position=(5, 6, 7))], np.array([1, 2, 3], np.uint8), 0.8)
     assert_same(verdict, reasoned.unpack_verdict(sent(reasoned.pack_verdict(verdict, tracks, Header()))))
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("shape", [10**8]), ("dtype", "'O'"), ("dtype", "[("), ("name", "nonsense"), ("name", "pose")]
+)
+def test_a_malformed_array_is_refused(field, value):
+    message = perceived.pack_evidence(detections())
+    setattr(message.arrays[1], field, value)
+    with pytest.raises(InputError):
+        perceived.unpack_evidence(sent(message))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import csv
 import json
 import resource
 import signal
+import time
 
 import av
 import pytest
@@ -96,8 +97,51 @@ def test_a_new_run_replaces_the_old_ones_files_and_no_others(tmp_path):
     write(tmp_path, game(), mot=True)
     (tmp_path / "notes.txt").write_text("mine")
     write(tmp_path, [(FRAME, tracks_of(1))])
-    assert sorted(contents(tmp_path)) == ["events.jsonl", "notes.txt", "summary.json", "tracks.csv"]
+    assert sorted(contents(tmp_path)) == [".qqstr", "events.jsonl", "notes.txt", "summary.json", "tracks.csv"]
     assert table(tmp_path) == []
+
+
+@pytest.mark.parametrize("name", ["video.mp4", "report.html", "mot.txt"])
+def test_a_users_file_of_a_results_name_is_neither_removed_nor_replaced(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    write(tmp_path, game())
+    write(tmp_path, game())
+    with pytest.raises(InputError, match=f"{name}: is not as an earlier run wrote it"):
+        write(tmp_path, interrupted(), video=True, report=True, mot=True)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_result_that_the_user_has_changed_is_theirs(tmp_path):
+    write(tmp_path, game(), mot=True)
+    (tmp_path / "mot.txt").write_text("corrected")
+    write(tmp_path, game())
+    assert (tmp_path / "mot.txt").read_text() == "corrected"
+
+
+def test_an_earlier_result_that_is_now_the_input_stays(tmp_path):
+    write(tmp_path, game(), mot=True)
+    write(tmp_path, game(), inputs=[tmp_path / "mot.txt"])
+    with pytest.raises(InputError, match="is an input"):
+        write(tmp_path, game("marble"), mot=True, inputs=[tmp_path / "mot.txt"])
+    assert (tmp_path / "mot.txt").exists()
+
+
+def test_a_folder_from_before_the_ledger_is_replaced_but_for_what_came_later(tmp_path):
+    write(tmp_path, game(), mot=True)
+    (tmp_path / ".qqstr").unlink()
+    time.sleep(0.02)
+    (tmp_path / "video.mp4").write_text("mine")
+    write(tmp_path, game("marble"))
+    assert table(tmp_path)[0]["label"] == "marble"
+    assert ((tmp_path / "mot.txt").exists(), (tmp_path / "video.mp4").read_text()) == (False, "mine")
+
+
+def test_a_second_run_into_a_folder_is_refused_and_the_first_finishes(tmp_path):
+    with RunWriter(tmp_path) as writer:
+        with pytest.raises(InputError, match="another run is writing"):
+            write(tmp_path, game())
+        writer.add(FRAME, tracks_of(1, {"id": 1}))
+    assert len(table(tmp_path)) == 1
 
 
 def interrupted():

@@ -186,8 +186,44 @@ def test_a_bag_without_pictures_lists_what_it_holds(play):
         play(driving(2))
 
 
-@pytest.mark.parametrize("storage", ["mcap", "sqlite3", "ros1"])
-@pytest.mark.parametrize("kept", [0, 0.6])
+@pytest.mark.parametrize("named", ["folder", "file"])
+@pytest.mark.parametrize("kept", [0.3, 0.6, 0.999])
+def test_an_mcap_whose_recorder_was_killed_is_read_up_to_the_cut(tmp_path, caplog, named, kept):
+    path = write_bag(tmp_path / "run", camera_stream(600))
+    (path / "metadata.yaml").unlink()
+    file = path / "run.mcap"
+    file.write_bytes(file.read_bytes()[: int(kept * file.stat().st_size)])
+    frames = read(path if named == "folder" else file)[0]
+    assert 570 * kept <= len(frames) <= 630 * kept
+    assert [frame.depth[0, 0] for frame in frames[:-1]] == list(range(1000, 999 + len(frames)))
+    assert "up to the cut" in caplog.text
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_a_split_bag_with_no_metadata_is_read_whole(tmp_path, caplog, storage):
+    (folder := tmp_path / "renamed").mkdir()
+    for part in range(12):
+        file = next(write_bag(tmp_path / f"{part}", camera_stream(3, start=START + part / 10), storage).glob("*.[md]*"))
+        file.rename(folder / f"run_{part}{file.suffix}")
+    (folder / f"run_12{file.suffix}").touch()
+    assert [frame.time for frame in read(folder)[0]] == pytest.approx(np.arange(36) / 30, abs=1e-4)
+    assert "no metadata" in caplog.text
+
+
+def test_stamps_that_stand_still_give_way_to_the_times_of_receipt(tmp_path, caplog):
+    records = list(camera_stream(12))
+    for _, _, message in records:
+        message.header = ros.header(START)
+    with caplog.at_level("INFO"):
+        frames = read(write_bag(tmp_path / "run", records))[0]
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(12) / 30, abs=1e-4)
+    assert [frame.depth[0, 0] for frame in frames] == list(range(1000, 1012))
+    assert "times of receipt" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("storage", "kept"), [("mcap", 0), ("sqlite3", 0), ("sqlite3", 0.6), ("ros1", 0), ("ros1", 0.6)]
+)
 def test_a_truncated_bag_is_refused(tmp_path, storage, kept):
     if storage == "ros1":
         path = file = ros.write_ros1_bag(tmp_path / "run.bag", 40)

@@ -1,22 +1,41 @@
 """numpy arrays and records to messages, by field name."""
 
 import ast
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import fields
-from functools import cache, lru_cache
-from typing import Any
+from functools import cache, lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from numpy.lib.recfunctions import repack_fields
 
 from qqstr_ros.msg import Array
+from qqstr_ros.scene.errors import InputError
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 def pack_array(name: str, array: np.ndarray) -> Any:
     message = Array(name=name, dtype=_describe(array.dtype), shape=array.shape)
     message.data.frombytes(array.tobytes())
     return message
+
+
+def refusing(unpack: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Anyone may publish on a topic, so a message whose parts do not fit together is bad input."""
+
+    @wraps(unpack)
+    def checked(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
+        try:
+            return unpack(*arguments, **options)
+        except InputError:
+            raise
+        except (ValueError, TypeError, LookupError, SyntaxError, OverflowError) as error:
+            raise InputError(f"a malformed {type(arguments[0]).__name__} message: {error}") from error
+
+    return checked
 
 
 def unpack_array(message: Any) -> np.ndarray:

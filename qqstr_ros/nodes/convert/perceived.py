@@ -7,8 +7,9 @@ import numpy as np
 from geometry_msgs.msg import Point
 
 import qqstr_ros.msg as msg
-from qqstr_ros.nodes.convert.arrays import pack_arrays, unpack_arrays, xyz
+from qqstr_ros.nodes.convert.arrays import pack_arrays, refusing, unpack_arrays, xyz
 from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.checks import checked_detections
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.hands import KEYPOINTS, Hands
 
@@ -40,15 +41,17 @@ def pack_evidence(found: Detections) -> Any:
     )
 
 
+@refusing
 def unpack_evidence(message: Any) -> Detections:
     rows = message.detections
-    return Detections(
+    found = Detections(
         np.array([row.box for row in rows], float).reshape(-1, 4),
         np.array([row.score for row in rows], float) if message.scored else None,
         [row.label for row in rows] if message.labelled else None,
         camera=unpack_camera(message.camera) if message.camera.width else None,
         **unpack_arrays(message.arrays),
     )
+    return checked_detections(found)
 
 
 def pack_hands(hands: Hands) -> list[Any]:

@@ -7,10 +7,12 @@ import numpy as np
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 import qqstr_ros.msg as msg
-from qqstr_ros.nodes.convert.arrays import pack_arrays, unpack_arrays
+from qqstr_ros.nodes.convert.arrays import pack_arrays, refusing, unpack_arrays
 from qqstr_ros.nodes.convert.perceived import pack_camera, pack_evidence, unpack_camera, unpack_evidence
 from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.checks import checked_frame
 from qqstr_ros.scene.frame import Frame
+from qqstr_ros.sources.pictures import decode_picture
 
 _NOT_ARRAYS = ("number", "time", "stamp", "optical_frame", "fixed_frame", "camera", "color", "depth", "detections")
 
@@ -30,8 +32,9 @@ def pack_frame(frame: Frame, compress: bool = False) -> Any:
     return message
 
 
+@refusing
 def unpack_frame(message: Any) -> Frame:
-    return Frame(
+    frame = Frame(
         message.capture.number,
         message.capture.time,
         unpack_camera(message.camera),
@@ -40,6 +43,7 @@ def unpack_frame(message: Any) -> Frame:
         detections=unpack_evidence(message.detections[0]) if message.detections else None,
         **unpack_arrays(message.arrays),
     )
+    return checked_frame(frame)
 
 
 def pack_image(picture: np.ndarray) -> Any:
@@ -71,7 +75,7 @@ def _compress(picture: np.ndarray, format_: str) -> Any:
 
 def _picture(raw: Any, compressed: Any) -> np.ndarray | None:
     if compressed.data:
-        return cv2.imdecode(np.frombuffer(compressed.data, np.uint8), cv2.IMREAD_UNCHANGED)
+        return decode_picture(bytes(compressed.data), "a frame's picture")
     if raw.encoding == "bgr8":
         return np.frombuffer(raw.data, np.uint8).reshape(raw.height, raw.width, 3)
     return np.frombuffer(raw.data, np.uint16).reshape(raw.height, raw.width) if raw.data else None

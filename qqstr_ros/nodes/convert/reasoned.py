@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 import qqstr_ros.msg as msg
-from qqstr_ros.nodes.convert.arrays import pack_details, pack_records, unpack_details, unpack_records, xyz
+from qqstr_ros.nodes.convert.arrays import pack_details, pack_records, refusing, unpack_details, unpack_records, xyz
 from qqstr_ros.nodes.convert.perceived import pack_evidence, point, unpack_evidence
 from qqstr_ros.scene.events import Event, Expectation, Kind
-from qqstr_ros.scene.tracks import NO_PARENT, PLACE, TRACK, Tracks
+from qqstr_ros.scene.tracks import NO_PARENT, PLACE, TRACK, State, Tracks
 from qqstr_ros.scene.verdict import Verdict, Violation
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 
@@ -26,6 +26,7 @@ def pack_graphs(graphs: RelationGraphs) -> Any:
     )
 
 
+@refusing
 def unpack_graphs(message: Any) -> RelationGraphs:
     nodes = unpack_records(message.nodes, msg.Node, NODE, message.vocabulary)
     edges = unpack_records(message.edges, msg.Edge, EDGE)
@@ -48,8 +49,9 @@ def pack_tracks(tracks: Tracks, header: Any) -> Any:
     )
 
 
+@refusing
 def unpack_tracks(message: Any) -> Tracks:
-    return Tracks(
+    tracks = Tracks(
         message.number,
         message.capture.time,
         unpack_records(message.tracks, msg.Track, TRACK, message.vocabulary),
@@ -58,6 +60,11 @@ def unpack_tracks(message: Any) -> Tracks:
         [unpack_event(event) for event in message.events],
         unpack_evidence(message.evidence),
     )
+    if tracks.rows["detection"].max(initial=-1) >= len(tracks.evidence) or tracks.rows["state"].max(initial=0) > max(
+        State
+    ):
+        raise ValueError("a track's detection or state does not exist")
+    return tracks
 
 
 def pack_event(event: Event, header: Any) -> Any:

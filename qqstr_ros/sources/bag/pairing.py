@@ -24,14 +24,15 @@ class Stamped(NamedTuple):
 class Timing:
     """What a topic's first messages show."""
 
-    has_stamps: bool  # some drivers leave them at zero
+    has_stamps: bool  # some drivers leave them at zero, or at one value
     period: float | None  # seconds
 
     @classmethod
     def of(cls, records: list[Record]) -> "Timing":
         stamps = [seconds(record.message.header.stamp) for record in records]
-        steps = np.diff(stamps if any(stamps) else [record.received for record in records])
-        return cls(any(stamps), float(np.median(steps[steps > 0])) if (steps > 0).any() else None)
+        has_stamps = any(stamps) and (len(stamps) < 3 or len(set(stamps)) > 1)
+        steps = np.diff(stamps if has_stamps else [record.received for record in records])
+        return cls(has_stamps, float(np.median(steps[steps > 0])) if (steps > 0).any() else None)
 
 
 class Pairing:
@@ -58,7 +59,9 @@ class Pairing:
             queue = queues[topic]
             while queue and queue[0].received < lead.received - _PATIENCE:
                 queue.popleft()
-            moment = lead.stamp if self._timings[topic].has_stamps else lead.received
+            if not (self._timings[topic].has_stamps and self._timings[self._lead].has_stamps):
+                queue = deque(item._replace(stamp=item.received - lead.received + lead.stamp) for item in queue)
+            moment = lead.stamp
             near = (item for item in queue if abs(item.stamp - moment) <= tolerance)
             # Stamps recur in a looped recording, where the time of receipt decides.
             if best := min(

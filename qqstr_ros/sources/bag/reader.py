@@ -1,5 +1,6 @@
 """A bag's messages, through `rosbags`, with every way in which it can be broken turned into one line."""
 
+import logging
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -13,7 +14,12 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from qqstr_ros.scene.errors import InputError
+from qqstr_ros.sources.bag.unfinished import UnfinishedMcap, is_unfinished
+from qqstr_ros.sources.opening import storage_files
 
+logger = logging.getLogger(__name__)
+
+_HEADER_BYTES = 100  # a file no longer than this holds no message
 # Bags from before ROS 2 Iron carry no message definitions, and rosbags knows only the core ones.
 _VISION_MSGS = {
     "Point2D": "float64 x\nfloat64 y",
@@ -40,13 +46,31 @@ def known_types() -> Typestore:
     return types
 
 
+def _files_of(path: Path) -> list[Path]:
+    """The bag itself if it is whole; else the files of its folder that the recorder had begun to fill."""
+    files = storage_files(path) if path.is_dir() else []
+    if not files or ((path / "metadata.yaml").is_file() and not any(map(is_unfinished, files))):
+        return [path]
+    if not (path / "metadata.yaml").is_file():
+        logger.warning("%s: the bag has no metadata.yaml; reading its files as they are", path)
+    return [file for file in files if file.stat().st_size > _HEADER_BYTES] or files
+
+
+def _reader_of(path: Path) -> Reader:
+    reader = Reader(path)
+    if is_unfinished(path):
+        logger.warning("%s: the recording was not finished; reading it up to the cut", path)
+        reader.storage = UnfinishedMcap(path)
+    return reader
+
+
 class BagReader:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._explained():
-            self._reader = AnyReader([path], default_typestore=known_types())
-            if path.is_dir():  # AnyReader takes a ROS 2 folder that is named *.bag for a ROS 1 file
-                self._reader.is2, self._reader.readers = True, [Reader(path)]
+            self._reader = AnyReader(files := _files_of(path), default_typestore=known_types())
+            if path.is_dir() or path.suffix != ".bag":  # AnyReader takes a folder that is named *.bag for ROS 1's
+                self._reader.is2, self._reader.readers = True, [_reader_of(file) for file in files]
             self._reader.open()
         topics = {name: topic for name, topic in self._reader.topics.items() if topic.msgcount and topic.msgtype}
         self.types = {name: str(topic.msgtype).rsplit("/", 1)[-1] for name, topic in topics.items()}  # such as Image

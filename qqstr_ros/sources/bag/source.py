@@ -12,7 +12,7 @@ from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.camera import CameraParameters
-from qqstr_ros.scene.source import DEFAULT_FPS, Source
+from qqstr_ros.scene.source import DEFAULT_FPS, Source, name_of
 from qqstr_ros.sources.bag.pairing import Pairing, Stamped, Timing
 from qqstr_ros.sources.bag.reader import BagReader, Record
 from qqstr_ros.sources.bag.topics import Topics
@@ -34,8 +34,10 @@ class BagSource(Source):
         self._topics = topics
         self._lead = topics.streams[0]
         self._timings = {topic: Timing.of(bag.first(topic, _TIMED_MESSAGES)) for topic in topics.streams}
+        if not self._timings[self._lead].has_stamps:
+            logger.info("%s: the stamps on %s stand still; using the times of receipt", bag.path, self._lead)
         period = self._timings[self._lead].period or 1 / DEFAULT_FPS
-        super().__init__(bag.path.stem, parameters.fps or 1 / period, bag.counts[self._lead])
+        super().__init__(name_of(bag.path), parameters.fps or 1 / period, bag.counts[self._lead])
         tolerances = dict.fromkeys(topics.streams[1:], period / 2)
         if topics.depth in tolerances:
             tolerances[topics.depth] = min(1.1 * (self._timings[topics.depth].period or period), _STALEST_DEPTH)
