@@ -15,8 +15,9 @@ import cv2
 import numpy as np
 
 from qqstr_ros import Frame, Parameters
-from qqstr_ros.perception.hands import HandFinder
-from qqstr_ros.perception.hub_model import HubModel, is_installed
+from qqstr_ros.perception.detectors.hub_model import HubModel
+from qqstr_ros.perception.hands.finder import HandFinder
+from qqstr_ros.perception.hub import is_installed
 from qqstr_ros.perception.stage import Perception
 from qqstr_ros.scene.parameters.perception import DetectorParameters, PoseParameters
 from qqstr_ros.sim.scenes import make_scene
@@ -95,7 +96,7 @@ def time_neural() -> None:
 
 def compare_appearance() -> None:
     """Pairs of crops that are cut, partly covered, blurred and relit; unlike pairs are drawn at random."""
-    from qqstr_ros.perception.embedding import Backbone
+    from qqstr_ros.perception.appearance.embedding import Backbone
     from qqstr_ros.scene.detections import APPEARANCE_SIZE
     from qqstr_ros.scene.network import load_network
     from qqstr_ros.training import appearance

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from qqstr_ros.perception.hands import HandFinder
+from qqstr_ros.perception.hands.finder import HandFinder
 from qqstr_ros.perception.stage import Perception
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.hands import with_hands

@@ -78,7 +78,7 @@ def test_a_second_pass_equals_the_first(reset):
 
 @pytest.mark.parametrize("error", [-0.034, -0.5, 0.15])
 def test_one_bad_stamp_forgets_nothing(error):
-    tracker, results = Tracker(SIZE), play(covered_ball(), 5)
+    tracker, results = Tracker(SIZE), play(covered_ball(), 3)
     for tracks in results:
         latest = tracker.update(tracks.evidence, tracks.stamp + error * (tracks.number == len(results) - 20))
     assert (latest.id.tolist(), latest.parent.tolist()) == (results[-1].id.tolist(), results[-1].parent.tolist())

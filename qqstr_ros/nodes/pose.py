@@ -7,7 +7,7 @@ from qqstr_ros.nodes.base import StageNode
 from qqstr_ros.nodes.convert.perceived import pack_hands
 from qqstr_ros.nodes.convert.pictures import unpack_frame
 from qqstr_ros.nodes.topics import FRAMES, HANDS, newest
-from qqstr_ros.perception.hands import HandFinder
+from qqstr_ros.perception.hands.finder import HandFinder
 from qqstr_ros.scene.parameters.perception import PoseParameters
 
 

@@ -9,8 +9,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from qqstr_ros.perception.appearance.tones import contrasts, skin_mask, tones_of
 from qqstr_ros.perception.palette import window
-from qqstr_ros.perception.tones import contrasts, skin_mask, tones_of
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detections import Detections, Flag
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qqstr_ros.perception.anchor import Anchor
-from qqstr_ros.perception.classes import Classes
+from qqstr_ros.perception.detectors.classes import Classes
+from qqstr_ros.perception.egomotion.anchor import Anchor
 from qqstr_ros.scene.checks import checked_frame
 from qqstr_ros.scene.clock import Clock
 from qqstr_ros.scene.detection_rows import overlaps

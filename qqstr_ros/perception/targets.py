@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from qqstr_ros.perception.classes import BACKDROPS
 from qqstr_ros.perception.cover import Covers
+from qqstr_ros.perception.detectors.classes import BACKDROPS
 from qqstr_ros.perception.follower import Follower
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detection_rows import joined, overlaps, shared_areas, take

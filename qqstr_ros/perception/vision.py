@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.anchor import Anchor
-from qqstr_ros.perception.appearance import color_names, describe
-from qqstr_ros.perception.detectors import Detectors
-from qqstr_ros.perception.flow import PictureMotion
-from qqstr_ros.perception.lifting import lift
-from qqstr_ros.perception.odometry import Odometry
-from qqstr_ros.perception.planes import PlaneFinder, Surfaces
+from qqstr_ros.perception.appearance.color import color_names, describe
+from qqstr_ros.perception.detectors.choice import Detectors
+from qqstr_ros.perception.egomotion.anchor import Anchor
+from qqstr_ros.perception.egomotion.flow import PictureMotion
+from qqstr_ros.perception.egomotion.odometry import Odometry
+from qqstr_ros.perception.geometry.lifting import lift
+from qqstr_ros.perception.geometry.planes import PlaneFinder, Surfaces
 from qqstr_ros.perception.regions import cells_of
 from qqstr_ros.perception.targets import Targets
 from qqstr_ros.perception.view import View
@@ -24,7 +24,7 @@ from qqstr_ros.scene.parameters.perception import DetectorParameters
 from qqstr_ros.scene.tracks import Tracks
 
 if TYPE_CHECKING:
-    from qqstr_ros.perception.embedding import Embedding
+    from qqstr_ros.perception.appearance.embedding import Embedding
 
 
 class Vision:
@@ -37,7 +37,7 @@ class Vision:
     def _embedding(self) -> "Embedding | None":
         if self._parameters.appearance == "color":
             return None
-        from qqstr_ros.perception.embedding import Embedding
+        from qqstr_ros.perception.appearance.embedding import Embedding
 
         return Embedding(self._parameters.device, self._parameters.weights)
 

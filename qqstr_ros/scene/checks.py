@@ -17,6 +17,7 @@ from qqstr_ros.scene.patches import PATCH
 
 _BY_BOX = {
     "flags": ((), np.uint8),
+    "instances": ((), np.int32),
     "appearance": ((APPEARANCE_SIZE,), np.float32),
     "centers": ((3,), np.float64),
     "extents": ((3,), np.float64),

@@ -43,5 +43,8 @@ class Detections:
     pose: np.ndarray | None = None  # (4, 4) from the optical frame to the fixed frame
     motion: np.ndarray | None = None  # (3, 3) homography from the last frame's pixels to this one's, if no pose
 
+    # (n,) int32: the number under which a detector that follows objects itself knows each; 0 if it does not.
+    instances: np.ndarray | None = None
+
     def __len__(self) -> int:
         return len(self.boxes)

@@ -19,6 +19,7 @@ FILTER_MEMORY = 0.25  # seconds for which an unseen thing's own filters still sa
 PAIRS_EACH = 8  # the best are kept for each sighting
 
 _LEAST_NOISE = 0.02  # even a steady detector errs when things move fast or cross
+_SURE = 100.0  # log-odds
 _LEAPS = 0.02  # share of frames
 _CLUTTER = 0.1  # ghosts and new things a frame
 
@@ -78,7 +79,7 @@ def list_pairs(
     sighting.pairs = 0
     for slot in overlapping(grid, box_of(sighting)):
         thing = things[slot]
-        if thing.inferred != (sighting.label == COVER):
+        if thing.inferred != (sighting.label == COVER) or are_told_apart(thing, sighting):
             continue
         if _is_too_large(world, thing, sighting) or (sighting.score < FAINT and not _is_continued(thing, sighting)):
             continue
@@ -90,6 +91,27 @@ def list_pairs(
         density, hypothesis = _box_density(world, things, thing, beams[slot], sighting)
         if odds * density > clutter:
             _keep_pair(sighting, pairs, slot, hypothesis, math.log(odds * density / clutter))
+
+
+@piece
+def pair_by_instance(
+    world: Record, things: np.ndarray, beams: np.ndarray, slots: np.ndarray, sighting: Record, pairs: np.ndarray
+) -> bool:
+    """A detector that follows objects itself has seen more than their boxes, so its word is taken."""
+    for slot in slots[: len(slots) if sighting.instance else 0]:
+        thing = things[slot]
+        if thing.instance == sighting.instance:
+            hypothesis = _box_density(world, things, thing, beams[slot], sighting)[1]
+            sighting.pairs = 0
+            _keep_pair(sighting, pairs, slot, hypothesis if _filters_hold(world, thing) else max(hypothesis, 0), _SURE)
+            return True
+    return False
+
+
+@piece
+def are_told_apart(known: Record, new: Record) -> bool:
+    """A target keeps its instance for good, where any other object may be found anew under another."""
+    return known.instance != 0 and known.instance != new.instance and known.flags & ~new.flags & TARGET != 0
 
 
 @piece

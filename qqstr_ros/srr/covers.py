@@ -101,6 +101,7 @@ def _extent(world: Record, depth: np.ndarray, x: float, y: float, axis: int, way
 def _describe(world: Record, sighting: Record, extra: Record, row: int) -> None:
     sighting.row, sighting.label, sighting.score, sighting.flags = row, COVER, _SCORE, 0
     sighting.owner, sighting.won, sighting.scenery, sighting.hollow = NOBODY, NOBODY, False, True
+    sighting.instance = 0
     for axis in range(3):
         extra.center[axis] = extra.extent[axis] = math.nan
     for index in range(len(extra.appearance)):

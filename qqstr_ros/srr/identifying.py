@@ -5,7 +5,7 @@ import numpy as np
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr import identity, population
 from qqstr_ros.srr.assignment import assign, note_twins
-from qqstr_ros.srr.association import FILTER_MEMORY, PAIRS_EACH, index_reach, list_pairs
+from qqstr_ros.srr.association import FILTER_MEMORY, PAIRS_EACH, index_reach, list_pairs, pair_by_instance
 from qqstr_ros.srr.motion import predict
 from qqstr_ros.srr.records import NOBODY
 from qqstr_ros.srr.scenery import judge_scenery
@@ -31,7 +31,8 @@ def match(
     index_reach(world, things, beams, slots, reach)
     for index in range(len(sightings)):
         sightings[index].first_pair = index * PAIRS_EACH
-        list_pairs(world, things, beams, sightings[index], extras[sightings[index].row], reach, pairs)
+        if not pair_by_instance(world, things, beams, slots, sightings[index], pairs):
+            list_pairs(world, things, beams, sightings[index], extras[sightings[index].row], reach, pairs)
     assign(things, sightings, pairs)
     for sighting in sightings:
         note_twins(things, sightings, pairs, sighting)

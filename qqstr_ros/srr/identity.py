@@ -9,6 +9,7 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import iou, ramp
 from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.association import are_told_apart
 from qqstr_ros.srr.looks import appearance_odds, label_odds
 from qqstr_ros.srr.measures import (
     PIECE,
@@ -38,7 +39,7 @@ def find_predecessor(world: Record, things: np.ndarray, beams: np.ndarray, unsee
         old = things[slot]
         if not old.id or old.lost or old.born >= young.born or old.last_seen > young.born + _OVERLAP:
             continue
-        if old.inferred != young.inferred:
+        if old.inferred != young.inferred or are_told_apart(old, young):
             continue
         odds = _likeness(world, old, young) / arrivals
         if _is_recut(old, beams[slot, 0], young):
@@ -146,14 +147,14 @@ def find_switch(
 ) -> int:
     """A thing whose looks this one has shown for several frames, and which is unseen or shows this one's."""
     thing = things[slot]
-    if thing.strange_frames != _SWITCHED_FRAMES or not thing.id:
+    if thing.strange_frames != _SWITCHED_FRAMES or not thing.id or thing.instance:
         return NOBODY
     sighting = sightings[thing.sighting]
     own = _looks_odds(world, thing, sighting, extras)
     best, chosen = max(0.3, 20 * own), NOBODY
     for index in slots:
         other = things[index]
-        if index == slot or not other.id or other.lost or not _may_be_confused(other, thing):
+        if index == slot or not other.id or other.lost or other.instance or not _may_be_confused(other, thing):
             continue
         odds = _looks_odds(world, other, sighting, extras)
         if other.sighting != NOBODY:

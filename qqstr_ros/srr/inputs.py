@@ -10,6 +10,7 @@ from qqstr_ros.scene.detections import APPEARANCE_SIZE, Detections
 _NO_DEPTH = np.zeros((0, 0), np.float32)
 _EXTRAS = (
     ("flags", "flags", (), 0),
+    ("instances", "instance", (), 0),
     ("centers", "center", (3,), math.nan),
     ("extents", "extent", (3,), math.nan),
     ("appearance", "appearance", (APPEARANCE_SIZE,), math.nan),

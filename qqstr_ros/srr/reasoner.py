@@ -118,7 +118,9 @@ class RelationReasoner:
 
     def _take_evidence(self, detections: Detections, count: int) -> np.ndarray:
         """Take in the optional parts of the detections, and give the depth map."""
-        has_extras = not (detections.flags is detections.appearance is detections.centers is None)
+        has_extras = not (
+            detections.flags is detections.appearance is detections.centers is detections.instances is None
+        )
         if has_extras or self._had_extras:
             fill_extras(self._extras, detections, count)
             world = self._worlds[0]

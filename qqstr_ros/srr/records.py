@@ -55,7 +55,15 @@ WORLD = np.dtype(
 )
 
 # The optional evidence for one detection, in the caller's order.
-EXTRA = np.dtype([("flags", "u1"), ("center", "f8", 3), ("extent", "f8", 3), ("appearance", "f4", APPEARANCE_SIZE)])
+EXTRA = np.dtype(
+    [
+        ("flags", "u1"),
+        ("instance", "i4"),
+        ("center", "f8", 3),
+        ("extent", "f8", 3),
+        ("appearance", "f4", APPEARANCE_SIZE),
+    ]
+)
 
 LABEL = np.dtype([("key", "u4"), ("hand", "?"), ("generic", "?"), ("hollow", "f4")], align=True)
 
@@ -64,6 +72,7 @@ SIGHTING = np.dtype(
     [
         ("row", "i4"),  # in the caller's order
         ("label", "i4"),
+        ("instance", "i4"),
         ("owner", "i4"),
         ("flags", "u1"),
         ("scenery", "?"),
@@ -98,6 +107,7 @@ THING = np.dtype(
         # Who it is.
         ("id", "i4"),  # 0 until it is confirmed
         ("same_as", "i4"),
+        ("instance", "i4"),  # the detector's own number for it, when it was last seen, or 0
         ("flags", "u1"),
         ("new", "?"),
         ("lost", "?"),

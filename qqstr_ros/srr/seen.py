@@ -80,6 +80,7 @@ def _come_back(world: Record, thing: Record, beam: np.ndarray, sighting: Record,
 def record_sighting(world: Record, thing: Record, sighting: Record, extra: Record, words: np.ndarray) -> None:
     """Note all else that a sighting tells, once the thing's box is up to date."""
     thing.attached = sighting.attached and (thing.attached or not thing.hits)
+    thing.instance = sighting.instance
     take_looks(world, thing, sighting, extra, words)
     # Cover is fatter in the depth than in the picture, so the depth of a sliver is the cover's.
     if sighting.depth > 0 and not (thing.has_depth and shown_share(thing, sighting) < _SLIVER):

@@ -92,6 +92,7 @@ def _load(world: Record, sighting: Record, box: np.ndarray, score: float, word: 
         sighting.center[axis], sighting.size[axis] = (low + high) / 2, high - low
     sighting.score = min(max(score, 0.0), 1.0)
     sighting.flags = (extra.flags if world.has_extras else 0) | (HAND if word.hand else 0)
+    sighting.instance = extra.instance if world.has_extras else 0
     sighting.depth = extra.center[2] if world.has_extras and 0 < extra.center[2] < math.inf else 0.0
     sighting.owner = sighting.won = NOBODY
     sighting.scenery, sighting.hollow = False, word.hollow > 0 or sighting.flags & ~PIECE != 0

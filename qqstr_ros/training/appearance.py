@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from qqstr_ros.perception.embedding import CROP, FEATURES, Backbone, crops_of
+from qqstr_ros.perception.appearance.embedding import CROP, FEATURES, Backbone, crops_of
 from qqstr_ros.pipeline import Pipeline
 from qqstr_ros.scene.detections import APPEARANCE_SIZE
 from qqstr_ros.scene.parameters import Parameters

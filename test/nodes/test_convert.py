@@ -57,7 +57,7 @@ def detections():
     found.centers, found.extents, found.motion = RNG.random((3, 3, 3))
     found.appearance, found.depth = RNG.random((2, 3, 32), np.float32)
     found.backdrop, found.support, found.gravity = RNG.random((3, 2)) > 0.5, RNG.random(4), RNG.random(3)
-    found.pose = RNG.random((4, 4))
+    found.pose, found.instances = RNG.random((4, 4)), np.array([7, 0, 9], np.int32)
     found.patches, found.flags = records(PATCH), np.array([1, 2, 4], np.uint8)
     assert all(getattr(found, field.name) is not None for field in fields(found))
     return found
@@ -107,7 +107,8 @@ def test_tracks_and_their_verdict_arrive_unchanged():
 
 
 @pytest.mark.parametrize(
-    ("field", "value"), [("shape", [10**8]), ("dtype", "'O'"), ("dtype", "[("), ("name", "nonsense"), ("name", "pose")]
+    ("field", "value"),
+    [("shape", [10**8]), ("dtype", "'O'"), ("dtype", "[("), ("name", "nonsense"), ("name", "patches")],
 )
 def test_a_malformed_array_is_refused(field, value):
     message = perceived.pack_evidence(detections())

@@ -8,7 +8,7 @@ import pytest
 from perception.drawn import CAMERA, frames_of, picture
 
 from qqstr_ros import Detections, Frame, Parameters
-from qqstr_ros.perception.hands import HandFinder
+from qqstr_ros.perception.hands.finder import HandFinder
 from qqstr_ros.scene.detections import Flag
 from qqstr_ros.scene.hands import with_hands
 from qqstr_ros.scene.parameters.perception import PoseParameters

@@ -6,8 +6,9 @@ import pytest
 from perception.drawn import best_overlap, frames_of, perceive, picture
 
 from qqstr_ros import InputError, Parameters
-from qqstr_ros.perception.hub_model import HubModel, is_installed
-from qqstr_ros.perception.neural import NeuralDetector
+from qqstr_ros.perception.detectors.hub_model import HubModel
+from qqstr_ros.perception.detectors.neural import NeuralDetector
+from qqstr_ros.perception.hub import is_installed
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.parameters.perception import DetectorParameters
 from qqstr_ros.sources import open_source

@@ -6,7 +6,7 @@ from qqstr_ros.scene.detections import APPEARANCE_SIZE
 
 def test_a_head_trained_with_a_recording_loads_and_tells_tiles_apart(shared, tmp_path):
     pytest.importorskip("timm", reason="needs the neural extra")
-    from qqstr_ros.perception.embedding import CROP, Embedding
+    from qqstr_ros.perception.appearance.embedding import CROP, Embedding
     from qqstr_ros.training.appearance import painted, train
 
     train([shared / "samples/rgbd"], tmp_path, seed=1, scenes=2, steps=100)

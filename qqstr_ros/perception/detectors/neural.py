@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from qqstr_ros.perception.flow import carry_boxes
-from qqstr_ros.perception.hub_model import HubModel
+from qqstr_ros.perception.detectors.hub_model import HubModel
+from qqstr_ros.perception.egomotion.flow import carry_boxes
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detection_rows import take
 from qqstr_ros.scene.detections import Detections

@@ -6,13 +6,14 @@ from functools import cache
 
 import numpy as np
 
-from qqstr_ros.perception.classes import FURNITURE, Classes
-from qqstr_ros.perception.depth import DepthDetector
-from qqstr_ros.perception.hub_model import HubModel, is_installed
-from qqstr_ros.perception.masks import detect_masks
-from qqstr_ros.perception.motion import MotionDetector
-from qqstr_ros.perception.neural import NeuralDetector
-from qqstr_ros.perception.planes import Surfaces
+from qqstr_ros.perception.detectors.classes import FURNITURE, Classes
+from qqstr_ros.perception.detectors.depth import DepthDetector
+from qqstr_ros.perception.detectors.hub_model import HubModel
+from qqstr_ros.perception.detectors.masks import detect_masks
+from qqstr_ros.perception.detectors.motion import MotionDetector
+from qqstr_ros.perception.detectors.neural import NeuralDetector
+from qqstr_ros.perception.geometry.planes import Surfaces
+from qqstr_ros.perception.hub import is_installed
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detection_rows import joined, shared_areas, take
 from qqstr_ros.scene.detections import Detections

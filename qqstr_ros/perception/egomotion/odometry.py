@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.alignment import Level, align, busy_tiles, landmarks, misfits, pyramid
-from qqstr_ros.perception.anchor import separation
+from qqstr_ros.perception.egomotion.alignment import Level, align, busy_tiles, landmarks, misfits, pyramid
+from qqstr_ros.perception.egomotion.anchor import separation
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.camera import inverse
 

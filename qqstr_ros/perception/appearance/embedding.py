@@ -5,8 +5,8 @@ from importlib.util import find_spec
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.appearance import describe
-from qqstr_ros.perception.hub_model import choose_device
+from qqstr_ros.perception.appearance.color import describe
+from qqstr_ros.perception.hub import choose_device
 from qqstr_ros.perception.regions import ELLIPSE
 from qqstr_ros.scene.detections import APPEARANCE_SIZE
 from qqstr_ros.scene.errors import InputError, MissingExtraError

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from qqstr_ros.perception.appearance.tones import skin_mask
 from qqstr_ros.perception.regions import MARGIN, Regions
-from qqstr_ros.perception.tones import skin_mask
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.scene.detection_rows import shared_areas

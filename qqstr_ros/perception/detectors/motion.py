@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.background import Background
+from qqstr_ros.perception.detectors.background import Background
+from qqstr_ros.perception.detectors.splitting import Splitter, scraps
 from qqstr_ros.perception.regions import detections_of
-from qqstr_ros.perception.splitting import Splitter, scraps
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.frame import Frame

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qqstr_ros.perception.grouping import kindred
+from qqstr_ros.perception.appearance.tones import contrasts
+from qqstr_ros.perception.detectors.grouping import kindred
 from qqstr_ros.perception.regions import MARGIN, SETTLED, Regions
-from qqstr_ros.perception.tones import contrasts
 from qqstr_ros.scene.detection_rows import shared_areas
 
 _CREASE = 0.65  # radians of inward bend at which two colours are two objects

@@ -5,7 +5,6 @@ import logging
 import tempfile
 import warnings
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -13,21 +12,17 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
+from qqstr_ros.perception.hub import choose_device, fetch, require_extra
 from qqstr_ros.scene.detections import Detections
-from qqstr_ros.scene.errors import InputError, MissingExtraError
+from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.parameters.perception import DetectorParameters
 
 _LOG = logging.getLogger(__name__)
 
 
-def is_installed() -> bool:
-    return all(find_spec(name) for name in ("torch", "transformers", "timm", "onnx"))
-
-
 class HubModel:
     def __init__(self, parameters: DetectorParameters) -> None:
-        if not is_installed():
-            raise MissingExtraError("the neural detector", "neural")
+        require_extra("the neural detector")
         self._threshold = parameters.threshold
         device = choose_device(parameters.device)
         self._processor, model = _load(parameters.model)
@@ -55,34 +50,17 @@ class HubModel:
         return self._processor(images=rgb, input_data_format="channels_first", return_tensors="pt")["pixel_values"]
 
 
-def choose_device(wanted: str) -> str:
-    import torch
-
-    if wanted == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    if wanted != "cpu" and (torch.device(wanted).index or 0) >= torch.cuda.device_count():
-        raise InputError(f"device: torch finds no {wanted} here; use cpu or auto")
-    return wanted
-
-
 def _load(name: str) -> tuple[Any, Any]:
-    """From the local cache if it is there, so that a robot needs no network."""
     import transformers
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    source = str(Path(name).expanduser()) if name.startswith("~") else name
-    for cached in (True, False):
-        try:
-            processor = transformers.AutoImageProcessor.from_pretrained(source, local_files_only=cached)
-            model = transformers.AutoModelForObjectDetection.from_pretrained(
-                source, local_files_only=cached, use_safetensors=True
-            )
-        except (OSError, ValueError) as error:
-            cause = str(error).strip().splitlines()[0]
-        else:
-            return processor, model.eval()
-    raise InputError(f"model {name}: no object detector could be loaded from it: {cause}")
+    folder = fetch(name)
+    try:
+        processor = transformers.AutoImageProcessor.from_pretrained(folder)
+        model = transformers.AutoModelForObjectDetection.from_pretrained(folder, use_safetensors=True)
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise InputError(f"model {name}: no object detector could be loaded from it: {cause}") from error
+    return processor, model.eval()
 
 
 def _in_torch(model: Any, device: str) -> Callable:

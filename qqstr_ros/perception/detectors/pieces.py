@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qqstr_ros.perception.tones import Tone, squared_contrast, tone_at
+from qqstr_ros.perception.appearance.tones import Tone, squared_contrast, tone_at
 from qqstr_ros.scene.compiled import kernel, piece
 
 _ALIKE = 10.0**2  # squared distance between tones that count as one colour

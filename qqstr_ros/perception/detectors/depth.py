@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.arms import Arms, parts_of_arms
-from qqstr_ros.perception.pieces import continuous, surface_gap
-from qqstr_ros.perception.planes import Surfaces
+from qqstr_ros.perception.detectors.arms import Arms, parts_of_arms
+from qqstr_ros.perception.detectors.pieces import continuous, surface_gap
+from qqstr_ros.perception.detectors.splitting import Splitter, scraps
+from qqstr_ros.perception.geometry.planes import Surfaces
 from qqstr_ros.perception.regions import Regions, detections_of
-from qqstr_ros.perception.splitting import Splitter, scraps
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel, piece
 from qqstr_ros.scene.detections import Detections, Flag

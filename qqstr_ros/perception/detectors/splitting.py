@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from qqstr_ros.perception.grouping import unite
-from qqstr_ros.perception.pieces import border_samples, claim, grow, spread, summarise, surface_gap
+from qqstr_ros.perception.appearance.tones import tones_of
+from qqstr_ros.perception.detectors.grouping import unite
+from qqstr_ros.perception.detectors.pieces import border_samples, claim, grow, spread, summarise, surface_gap
+from qqstr_ros.perception.detectors.seams import Pieces, borders_of, weigh_seams
 from qqstr_ros.perception.regions import MARGIN, SETTLED, Regions, measure
-from qqstr_ros.perception.seams import Pieces, borders_of, weigh_seams
-from qqstr_ros.perception.tones import tones_of
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detection_rows import shared_areas
 

@@ -1,0 +1,1 @@
+"""How things look: colour, and a learned embedding."""

@@ -1,0 +1,1 @@
+"""The detectors: each turns a frame into boxes, with outlines where it can."""

@@ -1,0 +1,1 @@
+"""People's hands and the robot's grippers."""
