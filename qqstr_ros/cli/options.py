@@ -13,7 +13,7 @@ from qqstr_ros.scene.limits import MAX_FPS, MAX_PICTURE_SIDE, MIN_FPS
 if TYPE_CHECKING:
     from qqstr_ros.scene.parameters import Parameters
 
-DETECTORS = ("auto", "masks", "depth", "neural", "motion", "external")
+DETECTORS = ("auto", "masks", "segmenter", "depth", "neural", "motion", "external")
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:

@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     table.add_argument("--fps", type=parse_fps, metavar="N", help="frames a second (default: by seed)")
     table.add_argument("--roaming", action="store_true", help="the camera sways and looks away, and its poses drift")
     table.add_argument("--seconds", type=float, metavar="S", help="of work, or away from the drawer (default: 600)")
+    table.add_argument("--hard", action="store_true", help="print, clutter, a robot's arm and a real camera's faults")
     add_jobs_arguments(parser)
 
 
@@ -52,7 +53,9 @@ def _make(arguments: argparse.Namespace, seed: int) -> str:
     from qqstr_ros.sim.export import export
     from qqstr_ros.sim.scenes import answer_of, make_scene
 
-    scene = make_scene(arguments.family, seed, arguments.size, arguments.fps, arguments.roaming, arguments.seconds)
+    scene = make_scene(
+        arguments.family, seed, arguments.size, arguments.fps, arguments.roaming, arguments.seconds, arguments.hard
+    )
     frames = scene.frames(arguments.boxes, masks=not arguments.no_masks, noise=arguments.noise)
     shown = progress(frames, scene.length, scene.name, "frames") if arguments.count == 1 else frames
     folder = export(scene, shown, arguments.output, arguments.bag, answer_of(arguments.family, seed))

@@ -13,6 +13,7 @@ PARTS = {
     "trajectories": "the path of a contained object",
     "roles": "free object, environment or agent",
     "forms": "a thing's shape and size from one view",
+    "objects": "which of the segmenter's masks are whole objects (needs the neural extra)",
     "appearance": "what tells one object from another (needs the neural extra)",
 }
 
@@ -21,7 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parts = "; ".join(f"{name} ({job})" for name, job in PARTS.items())
     parser.add_argument("part", choices=PARTS, metavar="PART", help=parts)
     parser.add_argument(
-        "inputs", nargs="*", type=Path, metavar="INPUT", help="for relations and appearance: unlabelled recordings"
+        "inputs",
+        nargs="*",
+        type=Path,
+        metavar="INPUT",
+        help="for relations and appearance: unlabelled recordings; for objects: with masks",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="for --weights DIR to load")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="0 remakes the shipped weights")

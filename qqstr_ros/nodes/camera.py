@@ -17,7 +17,7 @@ from qqstr_ros.nodes.convert.pictures import pack_camera_info, pack_frame, pack_
 from qqstr_ros.nodes.health import Input
 from qqstr_ros.nodes.playback import Playback
 from qqstr_ros.nodes.poses import NoPoseError, Poses
-from qqstr_ros.nodes.topics import CAMERA_INFO, COLOR, COLOR_ONLY, DEPTH, FRAMES
+from qqstr_ros.nodes.topics import CAMERA_INFO, COLOR, DEPTH, FRAMES, PICTURES_ONLY
 from qqstr_ros.scene.clock import Clock
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
@@ -116,9 +116,9 @@ class CameraNode(StageNode[CameraParameters]):
 
     def _announce(self) -> None:
         """Tell the detector, before either is active, whether it will need its model."""
-        publisher = self.create_publisher(COLOR_ONLY.kind, COLOR_ONLY.name, COLOR_ONLY.qos)
+        publisher = self.create_publisher(PICTURES_ONLY.kind, PICTURES_ONLY.name, PICTURES_ONLY.qos)
         self.resources.callback(self.destroy_publisher, publisher)
-        publisher.publish(Bool(data=self._source.is_color_only()))
+        publisher.publish(Bool(data=self._source.is_pictures_only()))
 
     def _is_heard(self) -> bool:
         return self.active and self._frames.get_subscription_count() > 0

@@ -62,8 +62,8 @@ class CameraTopics(Source):
                 self._node.health.dropped["bad input"] += 1
                 self._node.health.problem = str(error)
 
-    def is_color_only(self) -> bool:
-        return list(self._paired) == ["color"]
+    def is_pictures_only(self) -> bool:
+        return "detections" not in self._paired
 
     def close(self) -> None:
         self._pairs.put(None)

@@ -7,7 +7,7 @@ from qqstr_ros.nodes.base import StageNode
 from qqstr_ros.nodes.convert.perceived import pack_evidence
 from qqstr_ros.nodes.convert.pictures import unpack_frame
 from qqstr_ros.nodes.convert.reasoned import unpack_tracks
-from qqstr_ros.nodes.topics import COLOR_ONLY, DETECTIONS, FRAMES, TRACKS, newest
+from qqstr_ros.nodes.topics import DETECTIONS, FRAMES, PICTURES_ONLY, TRACKS, newest
 from qqstr_ros.perception.stage import Perception
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.parameters.perception import DetectorParameters
@@ -29,7 +29,7 @@ class DetectorNode(StageNode[DetectorParameters]):
         self.listen(FRAMES, self._on_frame)
         self.listen(newest(TRACKS), self._on_tracks, required=False)
         if self.live:
-            self.hear(COLOR_ONLY, self._on_color_only)
+            self.hear(PICTURES_ONLY, self._on_pictures_only)
         self.serve(SetTarget, "set_target", self._set_target)
 
     def _on_frame(self, frame: Any) -> None:
@@ -39,9 +39,9 @@ class DetectorNode(StageNode[DetectorParameters]):
         found = self._perception.update(unpack_frame(frame), self.previous)
         self.pass_on(self._detections, msg.Detections(evidence=pack_evidence(found)), frame)
 
-    def _on_color_only(self, message: Any) -> None:
+    def _on_pictures_only(self, message: Any) -> None:
         if message.data and not self.active:  # an active node loads it in a thread, so that no frame waits
-            self._perception.expect_color_only()
+            self._perception.expect_pictures()
 
     def _on_tracks(self, tracks: Any) -> None:
         self.previous = unpack_tracks(tracks)

@@ -23,8 +23,8 @@ class Playback(Source):
             self.position = 0
             yield from self._play()
 
-    def is_color_only(self) -> bool:
-        return self._recording.is_color_only()
+    def is_pictures_only(self) -> bool:
+        return self._recording.is_pictures_only()
 
     def close(self) -> None:
         self._closed.set()

@@ -33,7 +33,7 @@ MARKERS = Topic("markers", MarkerArray, _RESULTS)
 ANNOTATED = Topic("annotated", Image, _PICTURES)
 COLOR = Topic("color/image_raw", Image, _PICTURES)
 DEPTH = Topic("depth/image_raw", Image, _PICTURES)
-COLOR_ONLY = Topic("color_only", Bool, QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL))
+PICTURES_ONLY = Topic("pictures_only", Bool, QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL))
 CAMERA_INFO = Topic("color/camera_info", CameraInfo, _PICTURES)
 
 

@@ -1,8 +1,7 @@
 """The detector stage: one frame in, all that reasoning needs of it out."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,10 +9,10 @@ import numpy as np
 
 from qqstr_ros.perception.detectors.classes import Classes
 from qqstr_ros.perception.egomotion.anchor import Anchor
+from qqstr_ros.perception.targets import flagged
 from qqstr_ros.scene.checks import checked_frame
 from qqstr_ros.scene.clock import Clock
-from qqstr_ros.scene.detection_rows import overlaps
-from qqstr_ros.scene.detections import Detections, Flag
+from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.perception import DetectorParameters
@@ -22,7 +21,6 @@ from qqstr_ros.scene.tracks import Tracks
 if TYPE_CHECKING:
     from qqstr_ros.perception.vision import Vision
 
-_LOG = logging.getLogger(__name__)
 _NOTHING = Detections(np.empty((0, 4)))
 
 
@@ -52,12 +50,12 @@ class Perception:
             self._vision.reset()
 
     def warm_up(self) -> None:
-        """Load and compile now all that `update` may need, but for the neural model under `auto`."""
+        """Load and compile now all that `update` may need, but for the models under `auto`."""
         self._vision.warm_up()
 
-    def expect_color_only(self) -> None:
-        """Load that model too, if `auto` will choose it."""
-        self._vision.expect_color_only()
+    def expect_pictures(self) -> None:
+        """Load those too: the input has colour, and neither boxes nor masks of its own."""
+        self._vision.expect_pictures()
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """What a restart must not lose: the targets' looks and the camera's pose."""
@@ -87,16 +85,15 @@ class Perception:
         targets, self._new_targets = self._new_targets, []
         targets = [_within(box, self._size) for box in targets]
         if frame.color is not None or frame.depth is not None or frame.mask is not None or self._needs_pictures:
-            found = self._vision.update(frame, targets, previous, self._anchor)
-        else:
-            found = self._boxes_alone(frame)
-        return _flagged(found, targets) if targets and frame.color is None else found
+            return self._vision.update(frame, targets, previous, self._anchor)
+        return flagged(self._boxes_alone(frame), targets) if targets else self._boxes_alone(frame)
 
     def _boxes_alone(self, frame: Frame) -> Detections:
         given = _NOTHING if frame.detections is None else self._classes.apply(frame.detections)
         found = Detections(
             given.boxes, given.scores, given.labels, given.flags, given.appearance, given.centers, given.extents
         )
+        found.instances = given.instances
         found.camera, found.gravity = frame.camera, frame.gravity
         if frame.pose is not None:
             found.pose = self._anchor.update(frame.pose, found, frame.time, frame.camera.fx)
@@ -114,16 +111,3 @@ def _within(box: np.ndarray, size: tuple[float, float]) -> np.ndarray:
             f"target {x:g},{y:g},{w:g},{h:g}: less than 2 pixels of it lie in the {size[0]}x{size[1]} picture"
         )
     return np.r_[low, high - low]
-
-
-def _flagged(found: Detections, targets: list[np.ndarray]) -> Detections:
-    """With no colour to follow it in, a target is the detection that it overlaps most."""
-    flags = np.zeros(len(found), np.uint8) if found.flags is None else found.flags.copy()
-    for target, shared in zip(targets, np.nan_to_num(overlaps(np.array(targets), found.boxes)), strict=True):
-        if shared.max(initial=0) > 0.2:
-            flags[shared.argmax()] |= np.uint8(Flag.TARGET)
-        else:
-            _LOG.warning(
-                "target %g,%g,%g,%g: nothing was detected there, and there is no picture to follow it in", *target
-            )
-    return replace(found, flags=flags)

@@ -9,6 +9,7 @@ from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.frame import Frame
 
 WORKING_SIZE = 320  # pixels along the longer side, roughly
+_SQUARE = np.ones((3, 3), np.uint8)
 
 
 class View:
@@ -41,16 +42,28 @@ class View:
 
     @cached_property
     def millimetres(self) -> np.ndarray:
-        """Depth, 0 where unknown. The median removes speckles and leaves edges where they are."""
+        """Depth, 0 where unknown. The median removes speckles and leaves edges where they are.
+
+        Depth that was registered to a finer colour picture is riddled with pinholes, which are closed first.
+        """
         assert self.frame.depth is not None
         width, height = self.camera.size
-        picked = self.frame.depth[self.step // 2 :: self.step, self.step // 2 :: self.step][:height, :width]
-        return cv2.medianBlur(np.ascontiguousarray(picked), 3)
+        picked = self.frame.depth[self.step // 2 :: self.step, self.step // 2 :: self.step][:height, :width].copy()
+        known = np.minimum(picked, 1)
+        pinholes = cv2.morphologyEx(known, cv2.MORPH_CLOSE, _SQUARE) > known
+        np.copyto(picked, cv2.dilate(picked, _SQUARE), where=pinholes)
+        return cv2.medianBlur(picked, 3)
 
     @cached_property
     def depth(self) -> np.ndarray:
         """Metres, 0 where unknown."""
         return self.millimetres * np.float32(0.001)
+
+    @cached_property
+    def soft(self) -> tuple[np.ndarray, np.ndarray]:
+        """Colour less its grain, and depth or zeros: what pixels of two frames are compared by."""
+        depth = np.zeros(self.camera.size[::-1], np.float32) if self.frame.depth is None else self.depth
+        return cv2.GaussianBlur(self.color, (3, 3), 0.7), depth
 
     def coarse_depth(self) -> np.ndarray:
         """A quarter of the working resolution, over the whole picture."""

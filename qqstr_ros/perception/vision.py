@@ -10,12 +10,12 @@ import numpy as np
 from qqstr_ros.perception.appearance.color import color_names, describe
 from qqstr_ros.perception.detectors.choice import Detectors
 from qqstr_ros.perception.egomotion.anchor import Anchor
-from qqstr_ros.perception.egomotion.flow import PictureMotion
-from qqstr_ros.perception.egomotion.odometry import Odometry
+from qqstr_ros.perception.egomotion.judge import EgoMotion
 from qqstr_ros.perception.geometry.lifting import lift
 from qqstr_ros.perception.geometry.planes import PlaneFinder, Surfaces
 from qqstr_ros.perception.regions import cells_of
-from qqstr_ros.perception.targets import Targets
+from qqstr_ros.perception.request import Request
+from qqstr_ros.perception.targets import hiding_places
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
@@ -43,71 +43,44 @@ class Vision:
 
     def reset(self) -> None:
         self._camera: Camera | None = None
-        self._odometry = Odometry()
-        self._pose: np.ndarray | None = None
-        self._has_depth = False
-        self._upright: bool | None = None
+        self._egomotion = EgoMotion()
         self._restart()
 
     def _restart(self) -> None:
         """Forget what is kept in pixels."""
         self._detectors.reset()
-        self._planes, self._picture_motion, self._targets = PlaneFinder(), PictureMotion(), Targets()
+        self._egomotion.forget_pixels()
+        self._planes = PlaneFinder()
 
     def warm_up(self) -> None:
         self._detectors.warm_up()
         _ = self._embedding
         _rehearse()
 
-    def expect_color_only(self) -> None:
-        self._detectors.expect_color_only()
+    def expect_pictures(self) -> None:
+        self._detectors.expect_pictures()
 
     def snapshot(self) -> dict[str, np.ndarray]:
-        return self._targets.snapshot() | ({} if self._pose is None else {"pose": self._pose})
+        return self._detectors.snapshot() | ({} if self._egomotion.pose is None else {"pose": self._egomotion.pose})
 
     def restore(self, snapshot: dict[str, np.ndarray]) -> None:
-        self._targets.restore(snapshot)
-        self._odometry = Odometry(snapshot.get("pose"))
+        self._detectors.restore(snapshot)
+        self._egomotion = EgoMotion(snapshot.get("pose"))
 
     def update(self, frame: Frame, targets: list[np.ndarray], previous: Tracks | None, anchor: Anchor) -> Detections:
         if self._camera is not None and frame.camera.size != self._camera.size:
+            saved = self._detectors.snapshot()
             self._restart()
+            self._detectors.restore(saved)
         self._camera, view = frame.camera, View(frame)
-        has_targets = bool(targets or len(self._targets))
         surfaces = None if frame.depth is None else self._planes.update(view, frame.gravity)
-        motion = self._picture_motion.update(view) if self._needs_motion(frame, has_targets) else None
-        found = self._detectors.detect(view, surfaces, motion is not None, has_targets)
-        found = self._targets.update(view, found, targets, previous, motion)
+        moves = self._egomotion.moves(view, self._detectors.wants_still_camera)
+        found = self._detectors.detect(view, Request(surfaces, moves, targets, hiding_places(previous)))
         found = _measured(found, view, surfaces)
         if frame.color is not None and self._embedding is not None:
             found.appearance = self._embedding(frame.color, found.boxes)
-        found.pose = self._locate(view, found, surfaces, anchor)
-        down = self._gravity(frame.pose)
-        found.gravity = down if found.gravity is None else found.gravity
-        found.motion = motion if found.pose is None and frame.depth is None else None
+        self._egomotion.locate(view, found, surfaces, anchor)
         return found
-
-    def _needs_motion(self, frame: Frame, has_targets: bool) -> bool:
-        works_in_pixels = frame.depth is None or has_targets or self._detectors.wants_still_camera
-        return frame.color is not None and works_in_pixels
-
-    def _locate(self, view: View, found: Detections, surfaces: Surfaces | None, anchor: Anchor) -> np.ndarray | None:
-        frame = view.frame
-        given = None if frame.pose is None else anchor.update(frame.pose, found, frame.time, frame.camera.fx)
-        if surfaces is not None:
-            self._pose = self._odometry.update(view, given, surfaces.noise, found.boxes)
-            self._has_depth = True
-        elif given is not None or not self._has_depth:  # through a gap in the depth, the last pose holds
-            self._pose = given
-        return self._pose
-
-    def _gravity(self, pose: np.ndarray | None) -> np.ndarray | None:
-        """From the pose, if its frame has z up: then a camera starts out level or looking down, and not on its head."""
-        if pose is None:
-            return None
-        if self._upright is None:
-            self._upright = bool(-pose[2, 1:3].sum() > 0.7)
-        return -pose[2, :3] if self._upright else None
 
 
 def _measured(found: Detections, view: View, surfaces: Surfaces | None) -> Detections:
@@ -135,5 +108,4 @@ def _rehearse() -> None:
             mask = cv2.rectangle(np.zeros((120, 160), np.uint16), (10 * number, 40, 40, 40), (1,), -1)
             color = (mask[..., None] * np.roll((10, 60, 160), number) + 40).astype(np.uint8)
             depth = np.where(mask, 400, 1e5 / np.arange(80, 200)[:, None]).astype(np.uint16)
-            targets = [np.array([10.0, 40, 40, 40])] if number == 1 else []
-            vision.update(Frame(number, number / 30, camera, color, depth, mask), targets, None, Anchor())
+            vision.update(Frame(number, number / 30, camera, color, depth, mask), [], None, Anchor())

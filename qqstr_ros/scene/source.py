@@ -29,10 +29,10 @@ class Source(ABC):
     @abstractmethod
     def __iter__(self) -> Iterator[Frame]: ...
 
-    def is_color_only(self) -> bool:
-        """Whether its frames have no depth, masks or boxes. A live source answers without waiting for one."""
+    def is_pictures_only(self) -> bool:
+        """Whether its frames have colour, and no masks or boxes. A live source answers without waiting for one."""
         first = next(iter(self), None)
-        return first is not None and first.depth is first.mask is first.detections is None and first.color is not None
+        return first is not None and first.mask is first.detections is None and first.color is not None
 
     def close(self) -> None:  # noqa: B027  (most sources hold nothing between passes)
         """Release what is held. Called from another thread, it ends the iteration of a live source."""

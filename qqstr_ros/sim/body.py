@@ -31,6 +31,7 @@ class Body:
     present: ArrayLike = True
     holder: ArrayLike = 0  # id of the container or hand that it is in, or 0
     grain: float = 0.0  # size in metres of the mottling on its surface; 0 for plain
+    print_size: float = 0.0  # metres, of the panels and lettering printed on it; 0 for none
     reported: bool = True  # whether masks and detectors show it
     role: Role = Role.UNKNOWN
 

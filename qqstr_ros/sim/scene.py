@@ -14,6 +14,7 @@ from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.sim.body import Body
 from qqstr_ros.sim.detector import DETECTORS, SimulatedDetector
+from qqstr_ros.sim.faults import Faults
 from qqstr_ros.sim.optics.render import Lamp, Renderer
 from qqstr_ros.sim.optics.sight import survey
 from qqstr_ros.sim.sensor import millimetres, noisy_color, noisy_depth
@@ -33,6 +34,7 @@ class Scene:
     lamp: Lamp = field(default_factory=Lamp)
     gain: ArrayLike = 1.0  # of the light, one value or one for each frame
     cater: bool = False  # CATER's conventions: exact boxes are amodal, and what is contained is never visible
+    faulty: bool = False  # its depth has noise, and the faults of real cameras
 
     @cached_property
     def views(self) -> np.ndarray:
@@ -102,12 +104,17 @@ class Scene:
         gains = np.broadcast_to(self.gain, self.length)
         renderer = Renderer(self.bodies, self.camera, self.lamp)
         rng, shuffler = np.random.default_rng([self.seed, 2]).spawn(2)
+        faults = Faults(self.camera.size[::-1], np.random.default_rng([self.seed, 3])) if self.faulty else None
+        noise = noise or self.faulty
         for index in indices:
             color, depth, ids = renderer.render(self.moments[index], self.views[index])
             color = cv2.convertScaleAbs(color, alpha=gains[index])
+            depth = faults.distort(depth, color) if faults else depth
             frame = self._frame(index)
             frame.color = noisy_color(color, rng) if noise else color
-            frame.depth = millimetres(noisy_depth(depth, self.camera.fx, rng) if noise else depth)
+            frame.depth = millimetres(
+                noisy_depth(depth, self.camera.fx, rng, faults.level if faults else 1.0) if noise else depth
+            )
             if masks:
                 # New values in each frame, so that a mask gives no identity away.
                 values = shuffler.permutation(max(255, len(self.labels))) + 1

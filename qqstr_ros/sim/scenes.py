@@ -23,6 +23,7 @@ def make_scene(
     fps: float | None = None,
     roaming: bool = False,
     seconds: float | None = None,
+    hard: bool = False,
 ) -> Scene:
     """The same arguments give the same scene. "tabletop" goes through the stories in turn as the seed rises.
 
@@ -32,7 +33,7 @@ def make_scene(
         raise InputError(f"there is no family of scenes called '{family}'; choose from {', '.join(FAMILIES)}")
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}")
-    setup = Setup(size, fps, roaming, seconds)
+    setup = Setup(size, fps, roaming, seconds, hard)
     if family == "cater" and setup != Setup():
         raise InputError("CATER's rules fix the camera and the length, so cater scenes take no options for them")
     if family in physics.FAMILIES and setup != Setup():

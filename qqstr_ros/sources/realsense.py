@@ -66,8 +66,8 @@ class RealSense(Source):
                 complained = True
                 self._closed.wait(_RETRY_SECONDS)
 
-    def is_color_only(self) -> bool:
-        return False
+    def is_pictures_only(self) -> bool:
+        return True
 
     def close(self) -> None:
         self._closed.set()

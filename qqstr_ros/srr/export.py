@@ -9,7 +9,7 @@ from qqstr_ros.scene.tracks import NO_PARENT
 from qqstr_ros.srr.carrying import is_descending
 from qqstr_ros.srr.graphs import Relation
 from qqstr_ros.srr.holding import HELD
-from qqstr_ros.srr.measures import is_hand, scale_of, share_in_view, speed_of
+from qqstr_ros.srr.measures import is_hand, is_watched, scale_of, share_in_view, speed_of
 from qqstr_ros.srr.records import NOBODY
 
 _BLINK = 0.4  # seconds for which a thing that nothing covers counts as merely missed
@@ -77,7 +77,8 @@ def write_hypothesis(
             )
     elif place.overlooked or place.shows or place.shown > 0.25:
         parent = NOBODY if place.shown > 0.9 and not place.overlooked else parent
-        if place.shows or (world.time - thing.last_seen < _BLINK + 5 * thing.miss_rate and not thing.veiled):
+        blinks = world.time - thing.last_seen < _BLINK + 5 * thing.miss_rate and not thing.veiled
+        if (place.shows or blinks) and not is_watched(thing):
             parent, edge.relation = NOBODY, Relation.NONE
     named = parent != NOBODY and things[parent].id != 0 and not things[parent].lost
     edge.parent = things[parent].id if named else NO_PARENT

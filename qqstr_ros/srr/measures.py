@@ -63,3 +63,9 @@ def student(error: float, variance: float) -> float:
 def chance(rate: float, dt: float) -> float:
     """About 1 - exp(-rate dt): that something which happens `rate` times a second happens within dt."""
     return rate * dt / (1.0 + rate * dt)
+
+
+@piece
+def is_watched(thing: Record) -> bool:
+    """A target that the detector follows itself is looked for in every frame, so it is never merely missed."""
+    return thing.instance != 0 and thing.flags & TARGET != 0

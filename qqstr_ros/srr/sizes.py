@@ -13,6 +13,7 @@ from qqstr_ros.srr.readings import BOTH_OFF, WHOLE
 from qqstr_ros.srr.records import NOBODY
 
 _SCALE_DRIFT = 3e-3  # variance of its scale, for each stride that it travels
+_FOLLOWED_NOISE = 0.02  # of its size: a mask that is carried keeps its size, and so hides how well it is placed
 _GROWTH_LASTS = 0.12  # seconds
 _SHRINKING_LASTS = 0.3
 
@@ -30,6 +31,7 @@ def learn_noise(world: Record, thing: Record, sighting: Record) -> None:
         measured = quieter / 1.62  # E min(|a|, |b|) for two second differences of unit edge noise
         rate = max(0.02 if thing.moving and measured > thing.noise else 0.05, 1 / (thing.hits + 1))
         thing.noise += rate * (min(measured, 3 * thing.noise + 0.003) - thing.noise)
+        thing.noise = max(thing.noise, _FOLLOWED_NOISE * (thing.instance != 0))
         world.noise += 0.02 * (thing.noise - world.noise)
 
 

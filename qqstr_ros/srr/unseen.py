@@ -8,11 +8,12 @@ from qqstr_ros.srr.absence import find_cover, weigh_absence
 from qqstr_ros.srr.beam import open_hypothesis, settle_beam
 from qqstr_ros.srr.carrying import can_hold, ride
 from qqstr_ros.srr.coasting import coast, open_coasting
-from qqstr_ros.srr.measures import chance, is_hand, length, scale_of, share_in_view, speed_of
+from qqstr_ros.srr.measures import chance, is_hand, is_watched, length, scale_of, share_in_view, speed_of
 from qqstr_ros.srr.records import NOBODY
 from qqstr_ros.srr.releasing import branch_on_release
 from qqstr_ros.srr.roofs import shelter, watch_roof
 
+_WATCHED_MISSES = 0.02  # odds that such a thing is merely missed
 _FOUND_IN_VIEW = 2.0  # times a second
 
 
@@ -35,7 +36,10 @@ def vanish(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solid
     closing = ramp(passing / scale_of(thing), 0.2, 1.5)
     hidden = (0.002 + 0.08 * closing) * (1 + 10 * ramp(shown, 0.8, 0.35)) + 0.3 * ramp(cover, 0.3, 0.0)
     hidden = min(hidden + (share_in_view(world, thing) < 0.7), 1.0)
-    open_coasting(world, thing, beam, (1 - doubt) * hidden, 1 - doubt)
+    missed = 1.0
+    if is_watched(thing):
+        hidden, missed = 1.0, _WATCHED_MISSES
+    open_coasting(world, thing, beam, (1 - doubt) * hidden, (1 - doubt) * missed)
     # Where things keep coming and going, and for what may be a ghost, leaving unseen is likelier.
     for place in beam[: thing.hypotheses]:
         place.departed |= world.jolted > 0

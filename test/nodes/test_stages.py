@@ -136,7 +136,7 @@ def test_the_model_is_loaded_before_activation_if_the_camera_has_no_depth(probe,
     probe.start("camera", active=False, source="file", path=str(tmp_path))
     assert probe.change("camera", "configure")
     assert probe.change("detector", "configure")
-    announced = probe.collect(topics.COLOR_ONLY)
+    announced = probe.collect(topics.PICTURES_ONLY)
     assert probe.until(lambda: announced, "the camera's word", 240)[0].data == ("depth" not in parts)
     loads = detector._perception._vision._detectors._model.cache_info
     probe.until(lambda: "depth" in parts or loads().currsize, "the model", 240)

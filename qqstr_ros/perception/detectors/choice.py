@@ -1,34 +1,41 @@
-"""Chooses the detector for an input, and runs it."""
+"""Chooses the detector for an input, and runs it, with the segmenter where that has a part."""
 
 import logging
+import time
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qqstr_ros.perception.detectors.classes import FURNITURE, Classes
+from qqstr_ros.perception.detectors.classes import Classes
 from qqstr_ros.perception.detectors.depth import DepthDetector
-from qqstr_ros.perception.detectors.hub_model import HubModel
 from qqstr_ros.perception.detectors.masks import detect_masks
 from qqstr_ros.perception.detectors.motion import MotionDetector
 from qqstr_ros.perception.detectors.neural import NeuralDetector
-from qqstr_ros.perception.geometry.planes import Surfaces
-from qqstr_ros.perception.hub import is_installed
+from qqstr_ros.perception.hub import is_installed, require_extra
+from qqstr_ros.perception.request import Request
+from qqstr_ros.perception.targets import SAME, flagged, merged, overlaps_with
 from qqstr_ros.perception.view import View
-from qqstr_ros.scene.detection_rows import joined, shared_areas, take
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.perception import DetectorParameters
 
+if TYPE_CHECKING:
+    from qqstr_ros.perception.segmenter.models import Models
+    from qqstr_ros.perception.segmenter.segmenter import Segmenter
+
 _LOG = logging.getLogger(__name__)
-# The part of a frame that each detector needs, and what users call it.
+# The part of a frame that each detector needs, and what users call it, in the order in which `auto` tries them.
 _NEEDS = {
     "external": ("detections", "boxes of its own"),
     "masks": ("mask", "masks"),
+    "segmenter": ("color", "colour pictures"),
     "depth": ("depth", "depth pictures"),
-    "neural": ("color", "colour pictures"),
     "motion": ("color", "colour pictures"),
+    "neural": ("color", "colour pictures"),
 }
 _LATEST = 15  # frames
 _NOTHING = Detections(np.empty((0, 4)), np.empty(0))
@@ -36,86 +43,123 @@ _NOTHING = Detections(np.empty((0, 4)), np.empty(0))
 
 class Detectors:
     def __init__(self, parameters: DetectorParameters, live: bool) -> None:
-        self._wanted = parameters.detector
-        self.wants_still_camera = parameters.detector == "motion"
+        self._parameters, self._wanted, self._live = parameters, parameters.detector, live
         self._classes = Classes(parameters)
-        self._model = cache(lambda: HubModel(parameters))
-        self._neural = NeuralDetector(self._model, parameters.interval, live)
+        self._neural = NeuralDetector(lambda: self._models.detector, parameters.interval, live)
+        # The reasoner may outlive a live detector, and must not meet an old number on a new object.
+        self._numbers = count(1 + live * (time.time_ns() // 10**7 % 10**9))
         self._said = ""
         self.reset()
+
+    @cached_property
+    def _models(self) -> "Models":
+        require_extra(f"the {self._wanted} detector")
+        from qqstr_ros.perception.segmenter.models import Models
+
+        return Models(self._parameters)
+
+    @property
+    def wants_still_camera(self) -> bool:
+        return "motion" in (self._wanted, self._chosen)
 
     def reset(self) -> None:
         self._chosen, self._frames = "", 0
         self._depth, self._motion = DepthDetector(), MotionDetector()
+        self._segmenter: Segmenter | None = None
+        self._saved: dict[str, np.ndarray] = {}
         self._neural.reset()
 
     def warm_up(self) -> None:
-        """Most cameras have depth, and `auto` then never needs the model."""
-        if self._wanted == "neural":
-            self._model()
+        if self._wanted in ("segmenter", "neural"):
+            self._models.load()
 
-    def expect_color_only(self) -> None:
-        if self._wanted == "auto" and _has_neural():
-            self._model()
+    def expect_pictures(self) -> None:
+        if is_installed() and (self._wanted == "auto" or self._parameters.targets):
+            self._models.load()
 
-    def detect(self, view: View, surfaces: Surfaces | None, camera_moved: bool, has_targets: bool) -> Detections:
+    def snapshot(self) -> dict[str, np.ndarray]:
+        return self._saved if self._segmenter is None else self._segmenter.targets.snapshot()
+
+    def restore(self, snapshot: dict[str, np.ndarray]) -> None:
+        self._saved = {name: value for name, value in snapshot.items() if name.startswith("target_")}
+
+    def detect(self, view: View, request: Request) -> Detections:
         frame = view.frame
-        self._choose(frame, has_targets)
+        self._choose(frame, bool(request.new_targets or self._saved))
+        found = self._detected(view, request)
+        if frame.color is None or not is_installed():
+            return flagged(found, request.new_targets) if request.new_targets else found
+        if self._chosen in ("masks", "depth"):  # these show every cover, so only what they lack is left to the models
+            known = overlaps_with(found, request.new_targets).max(axis=1, initial=0) > SAME
+            targets = np.reshape(request.new_targets, (-1, 4))
+            found = flagged(found, list(targets[known])) if known.any() else found
+            request = replace(request, new_targets=list(targets[~known]))
+        refines = self._chosen in ("external", "neural") and self._parameters.outlines
+        if self._segmenter is None and not (
+            self._chosen == "segmenter" or refines or request.new_targets or self._saved
+        ):
+            return found
+        segmenter = self._segmenter = self._segmenter or self._new_segmenter(view, request)
+        followed = segmenter.update(view, replace(request, boxes=found.boxes) if refines else request)
+        if self._chosen == "segmenter":
+            return self._classes.apply(followed)
+        return merged(segmenter.outline(found) if refines else found, followed)
+
+    def _new_segmenter(self, view: View, request: Request) -> "Segmenter":
+        from qqstr_ros.perception.segmenter.segmenter import Segmenter
+
+        everything = self._chosen == "segmenter" and not self._wants_targets_alone(
+            view.frame, bool(request.new_targets)
+        )
+        segmenter = Segmenter(self._models, self._numbers, everything, self._live)
+        segmenter.targets.restore(self._saved, view)
+        return segmenter
+
+    def _wants_targets_alone(self, frame: Frame, has_targets: bool) -> bool:
+        return self._wanted == "auto" and frame.depth is None and has_targets
+
+    def _detected(self, view: View, request: Request) -> Detections:
+        frame = view.frame
         if self._chosen == "external" and frame.detections is not None:
             return self._classes.apply(frame.detections)
         if self._chosen == "masks" and frame.mask is not None:
             return detect_masks(frame.mask, frame)
-        if self._chosen == "depth" and surfaces is not None:
-            return self._depth.detect(view, surfaces)
+        if self._chosen == "depth" and request.surfaces is not None:
+            return self._depth.detect(view, request.surfaces, request.camera_moves)
         if self._chosen == "motion" and frame.color is not None:
-            return self._motion.detect(frame, camera_moved)
+            return self._motion.detect(frame, request.camera_moves)
         if self._chosen == "neural" and frame.color is not None:
-            named = self._neural.detect(view)
-            if self._wanted == "auto" and not has_targets:
-                named = _with_unnamed(named, self._motion.detect(frame, camera_moved))
-            return self._classes.apply(named)
+            return self._classes.apply(self._neural.detect(view))
         return _NOTHING
 
     def _choose(self, frame: Frame, has_targets: bool) -> None:
         """The first that the input allows. A live input may get its better parts late, but one gap changes nothing."""
-        possible = [
-            name for name, (part, _) in _NEEDS.items() if getattr(frame, part) is not None or name == self._chosen
-        ]
+        before = self._chosen
+        possible = [name for name, (part, _) in _NEEDS.items() if getattr(frame, part) is not None or name == before]
+        if has_targets and set(possible) <= {"segmenter", "motion", "neural"}:
+            require_extra("a target in colour alone")
         if self._wanted != "auto":
             self._frames += 1
             self._chosen = self._wanted if self._wanted in (*possible, "external") else ""
+            if self._chosen == "segmenter":
+                require_extra("the segmenter")
             # In a bag, one of the picture streams may start a little late.
             if not self._chosen and (self._frames > _LATEST or (frame.color is None and frame.depth is None)):
                 raise InputError(f"the {self._wanted} detector needs {_NEEDS[self._wanted][1]}, and the input has none")
             return
-        self._chosen = next((name for name in possible if name != "neural" or _has_neural()), "")
-        if self._chosen == "motion" and has_targets:  # its blobs and shadows mislead more than they tell
-            self._chosen = ""
-        if (reason := _reason(self._chosen, has_targets)) != self._said:
-            self._said = reason
-            _LOG.info("detector: %s", reason)
+        self._chosen = next((name for name in possible if name != "segmenter" or is_installed()), "")
+        if self._chosen != before:
+            self._segmenter = None if before == "segmenter" and not self.snapshot() else self._segmenter
+            if self._chosen and (reason := self._reason(frame, has_targets)) != self._said:
+                self._said = reason
+                _LOG.info("detector: %s", reason)
 
-
-_has_neural = cache(is_installed)
-
-
-def _reason(chosen: str, has_targets: bool) -> str:
-    if not chosen:
-        return "the targets and what hides them, as the input has colour alone and the 'neural' extra is not installed"
-    if chosen == "neural":
-        return (
-            f"neural, with {'the targets and what hides them' if has_targets else 'motion for what it has no name for'}"
-        )
-    if chosen == "motion":
-        return "motion, as the input has colour alone and the 'neural' extra is not installed"
-    return f"{chosen}, as the input has {_NEEDS[chosen][1]}"
-
-
-def _with_unnamed(named: Detections, moving: Detections) -> Detections:
-    """Add what moves and is no part of anything that the model named."""
-    if not len(moving):
-        return named
-    boxes = moving.boxes
-    shares = shared_areas(boxes, named.boxes) / boxes[:, 2:].prod(axis=1)[:, None]
-    is_thing = np.array([label not in FURNITURE for label in named.labels or ()], bool)
-    return joined(named, replace(take(moving, ~(shares[:, is_thing] > 0.4).any(axis=1)), patches=None))
+    def _reason(self, frame: Frame, has_targets: bool) -> str:
+        if self._chosen == "segmenter":
+            wanted = (
+                "the targets and what covers them" if self._wants_targets_alone(frame, has_targets) else "all objects"
+            )
+            return f"segmenter, for {wanted}"
+        if self._chosen == "motion":
+            return "motion, as the input has colour alone and the 'neural' extra is not installed"
+        return f"{self._chosen}, as the input has {_NEEDS[self._chosen][1]}"

@@ -8,8 +8,9 @@ from qqstr_ros.scene.detection_rows import take
 from qqstr_ros.scene.detections import Detections, Flag
 from qqstr_ros.scene.parameters.perception import DetectorParameters
 
-FURNITURE = frozenset({"dining table", "bench", "bed", "couch", "desk", "table"})  # things lie on these
-BACKDROPS = FURNITURE | {"person"}  # their boxes take in things that they do not hide
+FURNITURE = frozenset(
+    {"dining table", "diningtable", "bench", "bed", "couch", "sofa", "desk", "table"}
+)  # things lie on these
 
 
 class Classes:

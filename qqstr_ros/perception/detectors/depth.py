@@ -6,6 +6,7 @@ import numpy as np
 from qqstr_ros.perception.detectors.arms import Arms, parts_of_arms
 from qqstr_ros.perception.detectors.pieces import continuous, surface_gap
 from qqstr_ros.perception.detectors.splitting import Splitter, scraps
+from qqstr_ros.perception.geometry.ground import BEYOND, EMPTY, FAINT, RAISED, UNKNOWN
 from qqstr_ros.perception.geometry.planes import Surfaces
 from qqstr_ros.perception.regions import Regions, detections_of
 from qqstr_ros.perception.view import View
@@ -13,10 +14,7 @@ from qqstr_ros.scene.compiled import kernel, piece
 from qqstr_ros.scene.detections import Detections, Flag
 
 _LEAST_AREA = 14  # working pixels
-_CLEARANCE = 0.006  # a support may be this share of its distance from flat
-_BEYOND = 1.1  # things may be this many times as far away as the support was seen
 _FLAT = 0.03  # metres: what is lower, and far wider than high, is part of the support
-_EMPTY, _RAISED, _FAINT, _LOW, _UNKNOWN = range(5)
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -26,7 +24,7 @@ class DepthDetector:
         self._last: tuple[np.ndarray, np.ndarray] | None = None  # the last frame's objects' pixels, and its colours
         self._reported = np.zeros(1, bool)  # by the last frame's regions
 
-    def detect(self, view: View, surfaces: Surfaces) -> Detections:
+    def detect(self, view: View, surfaces: Surfaces, camera_moves: bool) -> Detections:
         foreground, depth, heights = _foreground(view, surfaces, self._stayed(view))
         regions = self._splitter.update(view, foreground, depth, surfaces.noise)
         lowest, highest, distances = _height_ranges(regions.picture, len(regions.areas), heights, view.depth)
@@ -51,12 +49,8 @@ class DepthDetector:
 def _foreground(view: View, surfaces: Surfaces, last: np.ndarray | bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Which pixels show objects; the depth, with its holes in them filled; and each pixel's height."""
     camera, depth = view.camera, view.depth.copy()
-    x, y = (np.arange(camera.width) - camera.cx) / camera.fx, (np.arange(camera.height) - camera.cy) / camera.fy
-    support = np.array([0.0, 0.0, 0.0, 1e3]) if surfaces.support is None else surfaces.support
-    kinds, heights = _classify(
-        depth, x, y, support, surfaces.walls, surfaces.noise, 1.3 * _BEYOND * surfaces.reach, surfaces.roughness
-    )
-    raised = (kinds == _RAISED) | ((kinds == _FAINT) & last)  # a flat thing that was seen does not flicker
+    kinds, heights = surfaces.classify(view)
+    raised = (kinds == RAISED) | ((kinds == FAINT) & last)  # a flat thing that was seen does not flicker
     foreground = cv2.morphologyEx(raised.view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
     _trim(foreground, view.color)
     _complete(foreground, depth, kinds, view.color, surface_gap(camera.fx, surfaces.noise))
@@ -67,7 +61,7 @@ def _are_objects(regions: Regions, view: View, highest: np.ndarray, distances: n
     """Not paper or cables, nor the room beyond the table, nor scraps."""
     sizes = regions.boxes[:, 2:].max(axis=1) * distances / view.camera.fx
     upright = highest > np.minimum(0.12 * sizes, _FLAT)
-    return (regions.areas >= _LEAST_AREA) & upright & (distances < _BEYOND * reach) & ~scraps(regions, 0.005)
+    return (regions.areas >= _LEAST_AREA) & upright & (distances < BEYOND * reach) & ~scraps(regions, 0.005)
 
 
 @kernel
@@ -110,38 +104,6 @@ def _contrast(color: np.ndarray, y: int, x: int, v: int, u: int) -> float:
 
 
 @kernel
-def _classify(
-    depth: np.ndarray,
-    x: np.ndarray,
-    y: np.ndarray,
-    support: np.ndarray,
-    walls: np.ndarray,
-    noise: float,
-    reach: float,
-    roughness: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """What each pixel is, and its height. At a plane d metres from the camera, noise moves a height by d z noise."""
-    kinds, heights = np.full(depth.shape, _EMPTY, np.uint8), np.zeros(depth.shape, np.float32)
-    for row in range(len(y)):
-        for column in range(len(x)):
-            z, u, v = depth[row, column], x[column], y[row]
-            height = (support[0] * u + support[1] * v + support[2]) * z + support[3]
-            margin = max(z * (_CLEARANCE + 3 * noise * min(support[3], z)), 2.2 * roughness)
-            heights[row, column] = height
-            if z == 0:
-                kinds[row, column] = _UNKNOWN
-            elif abs(height) <= margin:
-                kinds[row, column] = _FAINT if height > 0.45 * margin else _LOW
-            elif height > 0 and z < reach:
-                kinds[row, column] = _RAISED
-                for wall in range(len(walls)):
-                    before = (walls[wall, 0] * u + walls[wall, 1] * v + walls[wall, 2]) * z + walls[wall, 3]
-                    if before < z * (2.5 * _CLEARANCE + 4 * noise * walls[wall, 3]):
-                        kinds[row, column] = _EMPTY
-    return kinds, heights
-
-
-@kernel
 def _complete(
     foreground: np.ndarray, depth: np.ndarray, kinds: np.ndarray, color: np.ndarray, gap: tuple[float, float]
 ) -> None:
@@ -166,10 +128,10 @@ def _complete(
                 steps == 4
                 or not (0 <= far_y < height and 0 <= far_x < width)
                 or foreground[v, u]
-                or kinds[v, u] == _EMPTY
+                or kinds[v, u] == EMPTY
             ):
                 continue
-            if kinds[v, u] != _UNKNOWN and not continuous(depth[y, x], depth[v, u], gap):
+            if kinds[v, u] != UNKNOWN and not continuous(depth[y, x], depth[v, u], gap):
                 continue
             near, far = _contrast(color, v, u, y, x), _contrast(color, v, u, far_y, far_x)
             if near < 40 and far > 2 * near + 30:

@@ -5,8 +5,10 @@ A plane is fitted as 1/z = a x/z + b y/z + c. That is linear, and a stereo camer
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
+from qqstr_ros.perception.geometry.ground import BEYOND, FAINT, LOW, RAISED, classify, surface_of
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel, piece
 
@@ -16,6 +18,10 @@ _LEAST_SHARE = 0.03  # of the samples
 _TRIALS = np.random.default_rng(0).random((48, 5))  # fixed, so that a picture always gives the same planes
 _WARP = 0.006  # no sensor is flatter than this share of the distance
 _LEVEL = np.cos(np.radians(12))
+_KEPT = np.cos(np.radians(30))
+_LARGE = 0.08  # share of the samples
+_STANDING = 0.015, 0.2  # metres from a plane
+_UPRIGHT = 6.0  # odds
 _LAYERS = 0.035  # metres between level planes that are one support
 
 _Fit = tuple[float, float, float]
@@ -30,12 +36,25 @@ class Surfaces:
     walls: np.ndarray  # (n, 4) large planes with nothing behind them
     noise: float  # standard deviation of 1/z, in 1/m
     reach: float  # metres of depth out to which the support was seen
-    roughness: float  # metres, one standard deviation, by which a support of several layers is not flat
+    surface: np.ndarray  # metres by which the support lies above its plane, on a coarse grid
+
+    def classify(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        """What each working pixel shows, as `ground` names it, and its height above the support."""
+        camera = view.camera
+        x, y = (np.arange(camera.width) - camera.cx) / camera.fx, (np.arange(camera.height) - camera.cy) / camera.fy
+        support = np.array([0.0, 0.0, 0.0, 1e3]) if self.support is None else self.support
+        surface = cv2.resize(self.surface, camera.size)
+        return classify(view.depth, x, y, support, surface, self.walls, self.noise, 1.3 * BEYOND * self.reach)
+
+    def divide(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        """The pixels that stand out from the support and the walls, and those of the support."""
+        kinds = self.classify(view)[0]
+        return kinds == RAISED, (kinds == LOW) | (kinds == FAINT)
 
 
 class PlaneFinder:
     def __init__(self) -> None:
-        self._reach = self._roughness = 0.0
+        self._reach = 0.0
         self._fits = np.empty((0, 3))
         self._support: np.ndarray | None = None
 
@@ -54,39 +73,59 @@ class PlaneFinder:
         shares = np.bincount(owners, minlength=_MOST_PLANES)[: len(planes)] / nearness.size
         behind = (values - self._fits @ np.r_[samples[:2], [np.ones(len(values))]] < -3 * samples[3]).sum(axis=1)
         is_wall = (shares > 0.06) & (behind < 0.1 * shares * nearness.size)
-        chosen, certain = self._choose(planes, shares, down)
+        points = (np.r_[samples[:2], [np.ones(len(values))]] / values).T
+        loose = points[np.r_[shares < _LARGE, np.ones(_MOST_PLANES + 1 - len(planes), bool)][owners]]
+        chosen, certain = self._choose(
+            planes, shares, down, self._up(planes, shares, behind / nearness.size, loose) if down is None else -down
+        )
         if chosen is None:
-            return Surfaces(None, down, planes[is_wall], noise, np.inf, 0.0)
+            return Surfaces(None, down, planes[is_wall], noise, np.inf, np.zeros((1, 1), np.float32))
         level = planes[:, :3] @ planes[chosen, :3] > _LEVEL
         walls = planes[is_wall & ~level]
         # Mats and papers are planes of their own, and one support with the table under them.
         parts = level & (abs(planes[:, 3] - planes[chosen, 3]) < _LAYERS)
         parts &= shares > 0.15 * shares[chosen]
-        points = (np.r_[samples[:2], [np.ones(len(values))]] / values)[:, np.isin(owners, np.flatnonzero(parts))].T
-        support, roughness = planes[chosen], 0.0
-        if parts.sum() > 1:
-            support = _planes(np.linalg.lstsq(points, np.ones(len(points)), rcond=None)[0][None])[0]
-            roughness = float((points @ support[:3] + support[3]).std())
-        self._support, self._roughness = support, max(roughness, 0.98 * self._roughness)
-        self._reach = reach = max(float(np.sort(points[:, 2])[-1 - len(points) // 50]), 0.995 * self._reach)
-        return Surfaces(support, -support[:3] if certain else None, walls, noise, reach, self._roughness)
+        self._support = support = planes[chosen]
+        heights, grid = np.zeros(depth.shape, np.float32), np.full(depth.shape, _MOST_PLANES)
+        heights[rows, columns], grid[rows, columns] = points @ support[:3] + support[3], owners
+        layers = sorted((grid == part for part in np.flatnonzero(parts)), key=lambda own: heights[own].mean())
+        distances = np.sort(points[np.isin(owners, np.flatnonzero(parts)), 2])
+        self._reach = reach = max(float(distances[-1 - len(distances) // 50]), 0.995 * self._reach)
+        return Surfaces(support, -support[:3] if certain else None, walls, noise, reach, surface_of(heights, layers))
 
-    def _choose(self, planes: np.ndarray, shares: np.ndarray, down: np.ndarray | None) -> tuple[int | None, bool]:
+    def _up(self, planes: np.ndarray, shares: np.ndarray, behind: np.ndarray, loose: np.ndarray) -> np.ndarray | None:
+        """With nothing to say which way is down, it is towards the large plane on which most things stand.
+
+        Most cameras are upright, and a plane that has served as the support keeps serving. One that has more behind it
+        than on it is the face of an object.
+        """
+        if not len(planes):
+            return None
+        heights = planes[:, :3] @ loose.T + planes[:, 3:]
+        standing = ((heights > _STANDING[0]) & (heights < _STANDING[1])).sum(axis=1) + 10
+        odds = np.where(planes[:, 1] < -0.35, _UPRIGHT, behind < shares)
+        if self._support is not None:
+            odds = np.where(planes[:, :3] @ self._support[:3] > _KEPT, _UPRIGHT**2, odds)
+        return planes[(standing * shares * odds).argmax(), :3] if odds.any() else None
+
+    def _choose(
+        self, planes: np.ndarray, shares: np.ndarray, down: np.ndarray | None, up: np.ndarray | None
+    ) -> tuple[int | None, bool]:
         """The highest large level plane, and whether it is known to be level."""
-        certain = True
-        level = planes[:, 1] < -0.35 if down is None else planes[:, :3] @ down < -_LEVEL
-        if down is None and not level.any() and (self._support is None or self._support[1] >= -0.35):
-            level, certain = planes[:, 2] < -0.8, False  # a table from above, or else a wall
+        if up is None:
+            return None, False
+        # A plane that faces the camera is a table from above, or else a wall.
+        level, certain = planes[:, :3] @ up > _LEVEL, down is not None or up[1] < -0.35 or up[2] > -0.8
         if not level.any():
             return None, False
         largest = np.where(level, shares, 0).argmax()
         level &= planes[:, :3] @ planes[largest, :3] > _LEVEL
-        large = (shares > 0.2 * shares[largest]) & (shares > 0.08)
+        large = (shares > 0.2 * shares[largest]) & (shares > _LARGE)
         if self._support is not None:
             large |= abs(planes[:, 3] / self._support[3] - 1) < 0.08
         # A table is far above the floor, where the lid of a box is not far above the table.
         level &= (large & (planes[:, 3] < 0.7 * planes[largest, 3])) | (np.arange(len(planes)) == largest)
-        return int(np.where(level, planes[:, 3], np.inf).argmin()), certain
+        return int(np.where(level, planes[:, 3], np.inf).argmin()), bool(certain)
 
 
 def _noise(nearness: np.ndarray) -> float:

@@ -8,7 +8,7 @@ from qqstr_ros.scene.parameters.group import Group
 
 
 class DetectorParameters(Group):
-    detector: Literal["auto", "masks", "depth", "neural", "motion", "external"] = Field(
+    detector: Literal["auto", "masks", "segmenter", "depth", "neural", "motion", "external"] = Field(
         default="auto", description="The detector. auto takes the best that the input and the install allow."
     )
     targets: tuple[float, ...] = Field(
@@ -22,10 +22,20 @@ class DetectorParameters(Group):
     model: str = Field(
         default="facebook/detr-resnet-50", description="The neural detector: a Hugging Face name, or a folder."
     )
+    segmenter: str = Field(
+        default="facebook/sam2.1-hiera-tiny", description="SAM 2.1, of any size: a Hugging Face name, or a folder."
+    )
+    segmenter_size: int = Field(
+        default=0,
+        ge=0,
+        le=2048,
+        multiple_of=128,
+        description="Side of the segmenter's input, pixels; 0 for 384 on a CPU and 1024 on a GPU. More is slower.",
+    )
     device: str = Field(
         default="auto",
         pattern=r"^(auto|cpu|cuda(:\d+)?)$",
-        description="Where the neural detector runs: auto, cpu, cuda or cuda:N.",
+        description="Where the models run: auto, cpu, cuda or cuda:N.",
     )
     resolution: int = Field(
         default=450, ge=64, le=2160, description="Short side of the neural detector's input, pixels. More is slower."
@@ -35,7 +45,11 @@ class DetectorParameters(Group):
         default=0.0,
         ge=0,
         le=10,
-        description="Seconds of input between runs of the neural detector; boxes are followed in between.",
+        description="Least seconds of input between runs of a model. At 0, the segmenter on a CPU takes 0.1.",
+    )
+    outlines: bool = Field(
+        default=True,
+        description="Let the segmenter outline the neural or external detector's boxes, if it is installed.",
     )
     appearance: Literal["color", "neural"] = Field(
         default="color", description="What tells objects apart: colour and shape, or a slower ResNet18 embedding."

@@ -77,7 +77,17 @@ class Renderer:
     def _shade(self, body: Body, moment: np.void, hits: Hits) -> np.ndarray:
         colors = np.array([part.color or moment["color"] for part in body.parts], dtype=float)
         lights = self._lights @ moment["rotation"]
-        return shade(hits.eye, hits.rays, hits.depth, hits.part, hits.normal, colors, lights, float(body.grain))
+        return shade(
+            hits.eye,
+            hits.rays,
+            hits.depth,
+            hits.part,
+            hits.normal,
+            colors,
+            lights,
+            body.grain * 1.0,
+            body.print_size * 1.0,
+        )
 
     def _light(self, moments: np.ndarray, view: np.ndarray, depth: np.ndarray) -> np.ndarray:
         """How much of the lamp each pixel gets, 0 to 255."""

@@ -22,6 +22,22 @@ def _mottle(x: float, y: float, z: float) -> float:
 
 
 @kernel
+def _ink(eye: np.ndarray, ray: np.ndarray, depth: float, normal: np.ndarray, size: float) -> tuple[float, float, float]:
+    """The colour printed at a point: panels, pictures and lettering, which differ by face. Negative where none is."""
+    shift = 1e3 * size + 5.0 * round(normal[2])
+    x, y, z = (eye[0] + depth * ray[0]) / size, (eye[1] + depth * ray[1]) / size, (eye[2] + depth * ray[2]) / size
+    i, j, k = math.floor(0.7 * x + shift) & 31, math.floor(0.7 * y + shift) & 31, math.floor(z + shift) & 31
+    if _LATTICE[k, i, j] > 0.2 and _mottle(9 * x + shift, 9 * y, 6 * z) > 0.15:
+        shade = 0.05 + 0.9 * (_LATTICE[j, k, i] > 0)
+        return shade, shade, shade
+    if _mottle(x + shift, y, z) > 0.3:
+        i = j = k = int(shift) & 31
+    elif _LATTICE[i, j, k] < 0.3:
+        return -1.0, -1.0, -1.0
+    return 0.55 + 0.45 * _LATTICE[j, i, k], 0.55 + 0.45 * _LATTICE[k, j, i - 1], 0.55 + 0.45 * _LATTICE[i - 2, k, j]
+
+
+@kernel
 def shade(
     eye: np.ndarray,
     rays: np.ndarray,
@@ -31,6 +47,7 @@ def shade(
     colors: np.ndarray,
     lights: np.ndarray,
     grain: float,
+    print_size: float,
 ) -> np.ndarray:
     """(h, w, 6) BGR in shadow, then BGR in the light. `lights` holds the directions to the lamp and to the sky."""
     tones = np.zeros((depth.shape[0], depth.shape[1], 6), np.uint8)
@@ -55,8 +72,11 @@ def shade(
                 y = (eye[1] + depth[v, u] * rays[v, u, 1]) / grain
                 z = (eye[2] + depth[v, u] * rays[v, u, 2]) / grain
                 texture += 0.1 * _mottle(0.3 * x, y, z) + 0.07 * _mottle(1.3 * x, 3.7 * y, 3.1 * z)
+            ink = (-1.0, -1.0, -1.0)
+            if print_size and part[v, u] == 0:
+                ink = _ink(eye, rays[v, u], depth[v, u], normal[v, u], print_size)
             for k in range(3):
-                albedo = colors[part[v, u], 2 - k] * texture
+                albedo = (colors[part[v, u], 2 - k] if ink[k] < 0 else ink[k]) * texture
                 tones[v, u, k] = 255.0 * min(albedo * ambient, 1.0)
                 tones[v, u, 3 + k] = 255.0 * min(albedo * (ambient + direct) + shine, 1.0)
     return tones

@@ -24,6 +24,7 @@ class Hand(Mover):
     arm: str  # "joined" to the hand's box, "unreported" by any detector, or "none"
     skin: shapes.Color
     sleeve: shapes.Color
+    is_robot: bool = False  # a gripper with two jaws, on an arm of links and joints
     jaw: Mover = field(default_factory=lambda: Mover(np.array([0.03, 0.0, 0.0])))  # half gap, yaw, nothing
 
     def bodies(self, timeline: Timeline, times: np.ndarray, label: str) -> list[Body]:
@@ -43,12 +44,20 @@ class Hand(Mover):
             (self.id, _finger(-1.0, 0.0), palm - spread, turn),
             (self.id, [wrist], palm, np.eye(3)),
         ]
+        if self.is_robot:
+            pieces[:3] = [(self.id, [shapes.box(0.1, 0.045, 0.035)], palm, turn)]
+            pieces += [(self.id, [_jaw(side)], palm + side * spread, turn) for side in (1, -1)]
+            arm += [shapes.sphere(0.045).at(*self.reach * along).painted((0.3, 0.55, 0.8)) for along in (0.18, 0.42)]
         if self.arm != "none":
             pieces.append((self.id if self.arm == "joined" else BACKGROUND, arm, palm, np.eye(3)))
         return [
             Body(owner, label, parts, position, rotation, color=self.skin, present=holder == ON_STAGE, role=Role.AGENT)
             for owner, parts, position, rotation in pieces
         ]
+
+
+def _jaw(side: float) -> shapes.Part:
+    return shapes.box(_FINGER, 0.022, FINGER_LENGTH).at(x=-side * _FINGER / 2, z=-FINGER_LENGTH / 2)
 
 
 def _finger(side: float, y: float) -> list[shapes.Part]:

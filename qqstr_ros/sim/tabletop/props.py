@@ -32,6 +32,7 @@ class Prop(Mover):
     grip: Grip
     yaw: float = 0.0  # radians
     grain: float = 0.0
+    print_size: float = 0.0
     reported: bool = True
     role: Role = Role.FREE
     vanishes: float = np.inf  # seconds

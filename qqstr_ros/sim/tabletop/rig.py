@@ -21,6 +21,7 @@ class Setup:
     fps: float | None = None
     roaming: bool = False  # the camera sways, looks away once, and reports poses that drift
     seconds: float | None = None  # of work, or of absence from the drawer
+    hard: bool = False  # printed and thin things, marks on the table, a robot's arm, and a real camera's faults
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The table, its props and hands, and the moves that stories are written in."""
 
 import colorsys
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -166,12 +167,12 @@ class Stage:
         self.release(into=bin_)
         self.timeline.play({prop: line(prop.position, rest, self.timeline.progress(np.sqrt(2 * fall / _GRAVITY)) ** 2)})
 
-    def add_bystanders(self, count: int) -> None:
+    def add_bystanders(self, count: int, make: Callable[[np.random.Generator], Prop] = props.bystander) -> None:
         """After the story: props that have stood all along where nothing came."""
         times = np.arange(0.0, self.timeline.seconds, 0.05)
         paths = [(self.timeline.sample(mover, times)[0], mover.radius) for mover in self.props]
         for _ in range(count):
-            prop, spot = props.bystander(self.rng), self.rng.uniform((-0.35, -0.15), (0.35, 0.35))
+            prop, spot = make(self.rng), self.rng.uniform((-0.35, -0.15), (0.35, 0.35))
             if all(np.linalg.norm(path[:, :2] - spot, axis=1).min() > r + prop.radius + 0.07 for path, r in paths):
                 placed = self.place(replace(prop, yaw=self.rng.uniform(0, np.pi)), *spot)
                 self.timeline.add(placed)

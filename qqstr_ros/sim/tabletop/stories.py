@@ -9,7 +9,7 @@ import numpy as np
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.sim.body import TARGET
 from qqstr_ros.sim.scene import Scene
-from qqstr_ros.sim.tabletop import boxes, cups, screens, work
+from qqstr_ros.sim.tabletop import boxes, clutter, cups, screens, work
 from qqstr_ros.sim.tabletop.recording import record
 from qqstr_ros.sim.tabletop.rig import Rig, Setup
 from qqstr_ros.sim.tabletop.stage import Stage
@@ -24,6 +24,7 @@ class Story:
     elevations: tuple[float, float]  # degrees by which the camera may look down
     opens_hidden: bool = False
     always_roams: bool = False
+    is_still_life: bool = False
 
 
 STORIES = {
@@ -43,21 +44,35 @@ STORIES = {
 SPECIALS = {
     "drawer_away": Story(boxes.drawer_away, 0.33, (40, 58), always_roams=True),
     "work": Story(work.work, 0.4, (25, 42)),
+    "clutter": Story(clutter.clutter, 0.3, (25, 70), is_still_life=True),
 }
 
 
 def stage_story(name: str, seed: int, setup: Setup) -> Scene:
     story = (STORIES | SPECIALS)[name]
-    setup = replace(setup, roaming=setup.roaming or story.always_roams)
+    setup = replace(setup, roaming=setup.roaming or story.always_roams, hard=setup.hard or story.is_still_life)
     for attempt in range(_TRIES):
         rng = np.random.default_rng([seed, zlib.crc32(name.encode()), attempt])
         stage = Stage(rng, setup, Rig.draw(rng, setup, story.half_width, story.elevations))
         story.script(stage)
-        stage.add_bystanders(rng.integers(0, 7))
+        if not setup.hard:
+            stage.add_bystanders(rng.integers(0, 7))
+        elif not story.is_still_life:
+            _harden(stage)
         scene = record(stage, f"{name}_{seed}", seed)
-        if _is_fair(scene, story):
+        if story.is_still_life or _is_fair(scene, story):
             return scene
     raise InputError(f"no {name} scene shows its target and then hides it at this size and rate; raise them")
+
+
+def _harden(stage: Stage) -> None:
+    """The same story, with print on its props, clutter round them, and often a robot in place of the person."""
+    for prop in stage.props:
+        prop.print_size = stage.rng.uniform(0.025, 0.09) * (stage.rng.random() < 0.5 and prop.height > 0.06)
+    if stage.rng.random() < 0.5:
+        for hand in stage.hands:
+            hand.is_robot, hand.arm, hand.skin, hand.sleeve = True, "joined", (0.15, 0.15, 0.17), (0.9, 0.9, 0.92)
+    stage.add_bystanders(stage.rng.integers(4, 16), clutter.household)
 
 
 def _is_fair(scene: Scene, story: Story) -> bool:

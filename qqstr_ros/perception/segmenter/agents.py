@@ -1,0 +1,59 @@
+"""Tells hands, arms and people among the segmenter's objects."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qqstr_ros.perception.appearance.tones import skin_mask
+from qqstr_ros.perception.segmenter.keyframe import Keyframe
+from qqstr_ros.perception.segmenter.outlines import Instance, borders_touched, box_of, grown, share_in
+from qqstr_ros.scene.detections import Flag
+
+PERSON = "person"
+_MOVED = 0.02  # share of the picture's width
+_REACH = 0.15  # likewise: what comes in less far may be a ball that is rolling in
+_ALOFT = 0.03  # metres above the support
+
+
+def is_agent(instance: Instance) -> bool:
+    return bool(instance.flags & Flag.HAND) or instance.label == PERSON
+
+
+@dataclass(slots=True)
+class Conduct:
+    """What an object has done so far. Neither skin nor an arm's shape is proof: a wall and a chair have them too."""
+
+    is_tethered: bool = True  # it has always touched the picture's border
+    has_rested: bool = False  # on the support
+    path: float = 0.0  # working pixels, while the camera stood still
+
+    def observe(self, keyframe: Keyframe, instance: Instance, mask: np.ndarray) -> Instance:
+        """The instance, as a hand or an arm if it behaves as one."""
+        view, template = keyframe.view, keyframe.carried.template_of(instance.number)
+        self.is_tethered &= borders_touched(mask) > 0
+        self.has_rested |= not is_aloft(keyframe, mask) and not is_agent(instance)
+        if template is not None and not keyframe.request.camera_moves:
+            self.path += float(np.hypot(*template.travel))
+        if is_agent(instance) or instance.flags & Flag.TARGET or self.path < _MOVED * view.camera.width:
+            return instance
+        is_skin = share_in(mask, skin_mask(view.color)) > 0.4
+        reaches = self.is_tethered and box_of(mask)[2:].max() > _REACH * view.camera.width
+        if reaches or (is_skin and keyframe.request.surfaces is not None and not self.has_rested):
+            return Instance(instance.number, "hand" if is_skin else "arm", Flag.HAND, instance.shown_from)
+        return instance
+
+
+def is_aloft(keyframe: Keyframe, mask: np.ndarray) -> bool:
+    heights = keyframe.heights[mask & (keyframe.view.soft[1] > 0)]
+    return not len(heights) or bool(np.percentile(heights, 3) > _ALOFT)
+
+
+def is_attached(keyframe: Keyframe, mask: np.ndarray, agent: np.ndarray) -> bool:
+    """Whether something new is more of an agent: a sleeve, or the next link of an arm."""
+    depth = keyframe.view.soft[1]
+    here, there = (depth[first & grown(second, 3)] for first, second in ((mask, agent), (agent, mask)))
+    if not (len(here) and len(there) and is_aloft(keyframe, mask)):
+        return False
+    return not (here.any() and there.any()) or bool(
+        abs(np.median(here[here > 0]) / np.median(there[there > 0]) - 1) < 0.08
+    )

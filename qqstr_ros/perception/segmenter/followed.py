@@ -1,0 +1,78 @@
+"""An object that SAM follows from its memory of it."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from qqstr_ros.perception.segmenter.agents import Conduct
+from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading, Window
+from qqstr_ros.perception.segmenter.likeness import Gallery, Look
+from qqstr_ros.perception.segmenter.outlines import Instance, box_of
+from qqstr_ros.perception.segmenter.sam import Memory
+from qqstr_ros.perception.view import View
+from qqstr_ros.scene.detections import Flag
+
+RECENT = 0.5  # seconds for which an object that has vanished is taken to go on as it did
+_MEMORIES = 3  # beside the first
+_SURE = 0.6  # the model's estimate of a mask's IoU, from which a view is remembered
+_WHOLE = 0.8  # share of its area that an uncovered object keeps
+_SLIVER = 0.3  # likewise, under which a view says too little to be remembered
+_UNDISTURBED = 0.97  # share of its pixels that are as they were
+
+
+@dataclass(eq=False)
+class Followed:
+    instance: Instance
+    first: Memory
+    gallery: Gallery
+    mask: np.ndarray  # at the latest keyframe
+    whole: np.ndarray  # where it would be if nothing covered it
+    last_whole: tuple[View, np.ndarray]  # a view in which nothing covered it, and its mask there
+    seen: float  # when it last was
+    needed: float  # when it was last by a target
+    latest: deque[Memory] = field(default_factory=lambda: deque(maxlen=_MEMORIES))
+    holds_target: bool = False  # one is believed to be in it or behind it
+    conduct: Conduct = field(default_factory=Conduct)
+    velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))  # rows and columns a second
+
+    @property
+    def is_target(self) -> bool:
+        return bool(self.instance.flags & Flag.TARGET)
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.mask.sum() > _WHOLE * self.whole.sum())
+
+    @property
+    def memories(self) -> list[Memory]:
+        return [self.first, *self.latest]
+
+    def predict(self, keyframe: Keyframe, elapsed: float) -> bool:
+        """Move it as it was carried. False if nothing has happened to it, so that the model need not be asked."""
+        template = keyframe.carried.template_of(self.instance.number)
+        rows, columns = self.velocity * elapsed * (keyframe.time - self.seen < RECENT)
+        if template is not None and template.fit > _SLIVER and template.pixels.size > _SLIVER * self.whole.sum():
+            (rows, columns), self.velocity = template.travel, template.velocity
+        move, size = np.array([[1, 0, columns], [0, 1, rows]], float), keyframe.view.camera.size
+        self.whole = cv2.warpAffine(self.whole.view(np.uint8), move, size, flags=cv2.INTER_NEAREST).view(bool)
+        if template is None or template.fit < _UNDISTURBED or template.shift.any() or not self.latest:
+            return True
+        self.seen = keyframe.time
+        return False
+
+    def window(self, keyframe: Keyframe) -> Window:
+        """A target that has been gone for a while may come back anywhere."""
+        is_near = self.is_target and keyframe.time - self.seen < RECENT
+        return keyframe.close_up(box_of(self.whole)) if is_near else keyframe.whole
+
+    def see(self, reading: Reading, look: Look, time: float) -> None:
+        """Only good views are remembered, so that a long absence or a slow covering does not wash the object out."""
+        self.mask, self.seen = reading.mask, time
+        if self.is_whole:
+            self.whole, self.last_whole = self.mask, (reading.window.view, self.mask)
+        if reading.quality > _SURE and self.mask.sum() > _SLIVER * self.whole.sum():
+            self.latest.append(reading.memorize())
+            if self.is_whole:
+                self.gallery.add(look)

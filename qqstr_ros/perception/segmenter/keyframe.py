@@ -1,0 +1,152 @@
+"""One picture as SAM sees it, and the questions that can be put to it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from qqstr_ros.perception.request import Request
+from qqstr_ros.perception.segmenter.carrying import changes
+from qqstr_ros.perception.segmenter.outlines import Outlines, box_of
+from qqstr_ros.perception.segmenter.sam import BOTTOM_RIGHT, INSIDE, TOP_LEFT, Encoding, Masks, Memory, Sam
+from qqstr_ros.perception.view import View
+from qqstr_ros.scene.detection_rows import overlaps
+
+_SPECK = 0.15  # share of a mask's largest part
+_CLOSE_UP = 6.0  # times an object's size
+_WINDOW = 0.3, 0.6  # shares of the picture's longer side between which a close-up pays
+
+
+@dataclass(eq=False)
+class Reading:
+    """One of the model's answers to one question."""
+
+    window: "Window"
+    masks: Masks
+    row: int
+    index: int
+
+    @property
+    def quality(self) -> float:
+        return float(self.masks.quality[self.row, self.index])
+
+    @property
+    def is_present(self) -> bool:
+        return bool(self.masks.presence[self.row] > 0)
+
+    @property
+    def logits(self) -> np.ndarray:
+        return self.masks.logits[self.row, self.index]
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """At the view's size, without the specks that the model scatters."""
+        x, y, w, h = self.window.box
+        inside = cv2.resize(self.logits, (w, h)) > 0
+        count, parts, stats, _ = cv2.connectedComponentsWithStats(inside.view(np.uint8))
+        areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(count) > 0)
+        mask = np.zeros(self.window.view.camera.size[::-1], bool)
+        mask[y : y + h, x : x + w] = inside if count <= 2 else (areas > _SPECK * areas.max()).take(parts)
+        return mask
+
+    def filling(self, box: np.ndarray) -> "Reading":
+        """The same, as if the model had answered with all of a box."""
+        scale = np.divide(self.logits.shape[::-1], self.window.box[2:])
+        x, y, w, h = np.r_[(box[:2] - self.window.box[:2]) * scale, box[2:] * scale].astype(int).clip(0)
+        logits = np.full_like(self.masks.logits, -1)
+        logits[..., y : y + h + 1, x : x + w + 1] = 4
+        return replace(self, masks=replace(self.masks, logits=logits))
+
+    def memorize(self) -> Memory:
+        return self.window.sam.memorize(self.window.encoding, self.logits, self.masks.tokens[self.row, self.index])
+
+
+def best_fitting(readings: list[Reading], box: np.ndarray, trust: float = 1.0) -> tuple[float, Reading]:
+    """The reading that fills a box, and by how much. `trust` is what the model's own estimate counts for."""
+    fits = overlaps(box[None], np.array([box_of(reading.mask) for reading in readings]))[0]
+    return max(zip(fits, readings, strict=True), key=lambda pair: pair[0] + trust * pair[1].quality)
+
+
+@dataclass(eq=False)
+class Window:
+    """A part of a picture that fills the model's input. Places are in the view's pixels."""
+
+    sam: Sam
+    view: View
+    box: tuple[int, int, int, int]
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        assert self.view.frame.color is not None
+        x, y, w, h = (value * self.view.step for value in self.box)
+        return self.sam.encode(self.view.frame.color[y : y + h, x : x + w])
+
+    def at_points(self, points: np.ndarray) -> list[list[Reading]]:
+        return self._prompt(points[:, None] + 0.5, [INSIDE])
+
+    def in_boxes(self, boxes: np.ndarray) -> list[list[Reading]]:
+        return self._prompt(np.stack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]], axis=1), [TOP_LEFT, BOTTOM_RIGHT])
+
+    def recall(self, objects: Sequence[Sequence[Memory]]) -> list[list[Reading]]:
+        return self._readings(self.sam.recall(self.encoding, objects))
+
+    def _prompt(self, points: np.ndarray, kinds: list[int]) -> list[list[Reading]]:
+        if not len(points):
+            return []
+        shares = (points - self.box[:2]) / self.box[2:]
+        return self._readings(self.sam.prompt(self.encoding, shares, np.tile(kinds, (len(points), 1))))
+
+    def _readings(self, masks: Masks) -> list[list[Reading]]:
+        rows, count = masks.quality.shape
+        return [[Reading(self, masks, row, index) for index in range(count)] for row in range(rows)]
+
+
+@dataclass
+class Keyframe:
+    sam: Sam
+    carried: Outlines  # the objects, as they were carried to this picture
+    numbers: Iterator[int]  # for new instances
+    request: Request = field(default_factory=Request)
+    last: View | None = None  # the keyframe before
+
+    @property
+    def view(self) -> View:
+        return self.carried.view
+
+    @property
+    def time(self) -> float:
+        return self.view.frame.time
+
+    @cached_property
+    def changed(self) -> np.ndarray:
+        return np.ones(self.carried.owners.shape, bool) if self.last is None else changes(self.last, self.view)
+
+    @cached_property
+    def heights(self) -> np.ndarray:
+        """Metres above the support; meaningless where there is no depth."""
+        surfaces = self.request.surfaces
+        return self.view.soft[1] if surfaces is None else surfaces.classify(self.view)[1]
+
+    @cached_property
+    def whole(self) -> Window:
+        return Window(self.sam, self.view, (0, 0, *self.view.camera.size))
+
+    def window_round(self, box: np.ndarray) -> Window:
+        """With a margin. Where that is most of the picture, the whole, whose encoding serves other questions too."""
+        size = np.array(self.view.camera.size)
+        sides = np.minimum(np.maximum(1.25 * box[2:], max(0.75 * box[2:].max(), 0.45 * size.max())), size).astype(int)
+        if sides.prod() > _WINDOW[1] * size.prod():
+            return self.whole
+        x, y = np.rint(box[:2] + (box[2:] - sides) / 2).clip(0, size - sides).astype(int).tolist()
+        return Window(self.sam, self.view, (x, y, int(sides[0]), int(sides[1])))
+
+    def close_up(self, box: np.ndarray) -> Window:
+        """A square round a small object, in which the model sees more of it; for a large one, the whole picture."""
+        size = np.array(self.view.camera.size)
+        side = round(max(_CLOSE_UP * box[2:].max(), _WINDOW[0] * size.max()))
+        if side > min(_WINDOW[1] * size.max(), size.min()) or not box[2]:
+            return self.whole
+        x, y = np.rint(box[:2] + (box[2:] - side) / 2).clip(0, size - side).astype(int).tolist()
+        return Window(self.sam, self.view, (x, y, side, side))

@@ -1,0 +1,149 @@
+"""Runs the models on keyframes, and carries their masks to the frames between them."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property
+from itertools import count
+
+import cv2
+import numpy as np
+import torch
+
+from qqstr_ros.perception.geometry.planes import PlaneFinder
+from qqstr_ros.perception.regions import detections_of, measure
+from qqstr_ros.perception.request import Request
+from qqstr_ros.perception.segmenter.agents import is_agent
+from qqstr_ros.perception.segmenter.carrying import carry, changes
+from qqstr_ros.perception.segmenter.keyframe import Keyframe
+from qqstr_ros.perception.segmenter.models import Models
+from qqstr_ros.perception.segmenter.objects import Objects
+from qqstr_ros.perception.segmenter.outlines import Outlines
+from qqstr_ros.perception.segmenter.refining import outlined, with_outlines
+from qqstr_ros.perception.segmenter.targets import Targets
+from qqstr_ros.perception.view import View
+from qqstr_ros.scene.camera import Camera
+from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.frame import Frame
+
+_LEAST_AREA = 4  # working pixels
+_SLIVER = 0.15  # share of a template: less of it may be a coincidence
+_LOST, _SLIPPING, _HELD = 0.5, 0.8, 0.85  # shares of a target's pixels that were found again
+_LONGEST = 0.4  # seconds for which a target is carried, however well it fits
+_CATCH_UP = 0.06  # seconds between the frames through which a late answer is carried
+
+
+class Segmenter:
+    """A file waits for each answer, so keyframes depend on the pictures alone. A `live` camera does not wait: the
+    models work in a thread, and each answer is carried forward to the present."""
+
+    def __init__(self, models: Models, numbers: Iterator[int], everything: bool, live: bool) -> None:
+        self._models, self._numbers = models, numbers
+        self.targets = Targets(models)
+        self._objects = Objects(models) if everything else None
+        self._live = live
+        self._outlines: Outlines | None = None
+        self._key: View | None = None
+        self._answer: Future[Outlines] | None = None
+        self._since_asked: deque[View] = deque(maxlen=64)
+        self._waiting: deque[tuple[View, Request]] = deque()  # targets that were set while the models were at work
+
+    @cached_property
+    def _worker(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(1, "segmenter", initializer=_yield_to_the_camera)
+
+    def update(self, view: View, request: Request) -> Detections:
+        """The objects that it follows. `outline` then serves the request's boxes."""
+        if self._answer is not None and self._answer.done():
+            answer, self._answer = self._answer, None
+            self._outlines = self._caught_up(answer.result())
+        self._outlines = outlines = Outlines.empty(view) if self._outlines is None else carry(self._outlines, view)
+        if request.new_targets:
+            self._waiting.append((view, request))
+        if self._answer is not None:
+            if not self._since_asked or view.frame.time - self._since_asked[-1].frame.time > _CATCH_UP:
+                self._since_asked.append(view)
+        elif self._waiting or self._is_due(outlines):
+            key, request = self._waiting.popleft() if self._waiting else (view, request)
+            question = outlines if key is view else carry(outlines, key), request, self._key
+            self._key = key
+            if self._live:
+                self._answer = self._worker.submit(lambda: self._caught_up(self._decide(*question)))
+            else:
+                self._outlines = self._decide(*question)
+        return _detections(self._outlines)
+
+    def outline(self, found: Detections) -> Detections:
+        assert self._outlines is not None
+        return with_outlines(found, self._outlines)
+
+    def _is_due(self, outlines: Outlines) -> bool:
+        """The models run only when something has changed, and at once when a target or its cover slips away."""
+        if self._key is None:
+            return True
+        age = outlines.view.frame.time - self._key.frame.time + 1e-3
+        fits = {each.instance.number: each.fit for each in outlines.templates}
+        targets = [each for each in self.targets.followed if each.is_target]
+        if any(fits.get(each.instance.number, 1) < (_LOST if each.is_whole else _SLIPPING) for each in targets):
+            return True
+        holders = (each for each in self.targets.followed if each.holds_target and not is_agent(each.instance))
+        if any(fits.get(each.instance.number, 1) < _LOST for each in holders):
+            return True
+        if age < self._models.interval:
+            return False
+        if self._objects is not None and self._objects.is_pending:
+            return True
+        is_held = bool(targets) and all(fits.get(each.instance.number, 0) > _HELD for each in targets)
+        if is_held and self._objects is None and age < _LONGEST:
+            return False
+        return np.count_nonzero(changes(self._key, outlines.view)) > _LEAST_AREA
+
+    def _decide(self, carried: Outlines, request: Request, last: View | None) -> Outlines:
+        keyframe = Keyframe(self._models.sam, carried, self._numbers, request, last)
+        followed = self.targets.update(keyframe)
+        if self._objects is not None:
+            return self._objects.update(keyframe, followed)
+        return carried.redrawn([*followed, *outlined(keyframe)])
+
+    def _caught_up(self, outlines: Outlines) -> Outlines:
+        while self._since_asked:
+            outlines = carry(outlines, self._since_asked.popleft())
+        return outlines
+
+
+def rehearse(models: Models) -> None:
+    """Follow a square over a slope."""
+    segmenter = Segmenter(models, count(1), everything=True, live=False)
+    depth = np.tile(1e5 / np.arange(80, 200)[:, None], 160).astype(np.uint16)
+    for number in (1, 2):
+        color = np.full((120, 160, 3), 90, np.uint8)
+        for left in (20 * number, 100):
+            cv2.rectangle(color, (left, 40, 30, 30), (left, 50, 200), -1)
+        view = View(Frame(number, number / 5, Camera.typical(160, 120), color, depth))
+        targets = [np.array([20.0, 40, 30, 30])] * (number == 1)
+        segmenter.update(view, Request(PlaneFinder().update(view, None), new_targets=targets))
+
+
+def _yield_to_the_camera() -> None:
+    """The other stages need the cores first."""
+    torch.set_num_threads(max(1, len(os.sched_getaffinity(0)) // 2))
+    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 5)
+
+
+def _detections(outlines: Outlines) -> Detections:
+    view = outlines.view
+    boxes, areas = measure(outlines.owners, len(outlines.templates) + 1)
+    shown = {
+        owner: each.instance
+        for owner, each in enumerate(outlines.templates, 1)
+        if areas[owner] >= max(_LEAST_AREA, _SLIVER * len(each.pixels)) and view.frame.time >= each.instance.shown_from
+    }
+    return replace(
+        detections_of(outlines.owners, np.array(list(shown), int), boxes, view),
+        labels=[instance.label for instance in shown.values()],
+        flags=np.array([instance.flags for instance in shown.values()], np.uint8),
+        instances=np.array([instance.number for instance in shown.values()], np.int32),
+    )

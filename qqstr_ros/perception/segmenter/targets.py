@@ -1,0 +1,149 @@
+"""The objects that the user pointed at, and whatever covers them, and whatever covers that."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from qqstr_ros.perception.segmenter.covers import find_cover, missing_part
+from qqstr_ros.perception.segmenter.followed import RECENT, Followed
+from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading, Window, best_fitting
+from qqstr_ros.perception.segmenter.likeness import Gallery, Look, look_of
+from qqstr_ros.perception.segmenter.models import Models
+from qqstr_ros.perception.segmenter.outlines import (
+    Drawn,
+    Instance,
+    Outlines,
+    box_of,
+    grown,
+    overlap,
+    share_in,
+)
+from qqstr_ros.perception.view import View
+from qqstr_ros.scene.detections import Flag
+
+_CONTINUITY = 0.3  # what agreeing with the carried mask is worth, beside the model's quality
+_MOST_COVERS = 4
+_IDLE = 2.0  # seconds after which a cover that is away from every target is let go
+
+
+class _Claim(NamedTuple):
+    reading: Reading
+    look: Look
+    likeness: float
+
+
+class Targets:
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self.followed: list[Followed] = []  # the targets first
+        self._time = 0.0
+        self._origins: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # by target: its first picture, and its box there
+        self._restored: list[tuple[int, View, np.ndarray]] = []
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """What `restore` needs to know each target again."""
+        parts = {f"target_{number}": box for number, (_, box) in list(self._origins.items())}
+        return parts | {f"target_{number}_view": picture for number, (picture, _) in list(self._origins.items())}
+
+    def restore(self, snapshot: dict[str, np.ndarray], like: View) -> None:
+        for name in (name.removesuffix("_view") for name in snapshot if name.endswith("_view")):
+            number, picture, box = int(name.removeprefix("target_")), snapshot[f"{name}_view"], snapshot[name]
+            view = View(replace(like.frame, color=cv2.resize(picture, like.frame.camera.size), depth=None))
+            self._origins[number] = picture, box
+            self._restored.append((number, view, box * np.tile(np.divide(view.camera.size, picture.shape[1::-1]), 2)))
+
+    def update(self, keyframe: Keyframe) -> Drawn:
+        elapsed, self._time = keyframe.time - self._time, keyframe.time
+        while self._restored:
+            number, view, box = self._restored.pop()
+            self._add_target(Keyframe(keyframe.sam, Outlines.empty(view), iter([number])), box)
+            self.followed[0].seen, self.followed[0].mask = -np.inf, np.zeros_like(self.followed[0].mask)
+        calm = [each for each in self.followed if not each.predict(keyframe, elapsed)]
+        self._recall(keyframe, [each for each in self.followed if each not in calm])
+        for box in keyframe.request.new_targets:
+            self._add_target(keyframe, box / keyframe.view.step)
+        if keyframe.view.frame.depth is None and keyframe.view.frame.mask is None:  # those two show every cover
+            self._find_covers(keyframe)
+        self.followed = [each for each in self.followed if each.is_target or keyframe.time - each.needed < _IDLE]
+        return [(each.instance, None if each in calm else each.mask) for each in self.followed]
+
+    def _add_target(self, keyframe: Keyframe, box: np.ndarray) -> None:
+        (readings,) = keyframe.close_up(box).in_boxes(box[None])
+        fit, reading = best_fitting(readings, box, trust=0.5)
+        if fit < 0.4:  # the model sees no object of that size there, so the box stands for it
+            reading = reading.filling(box)
+        # Pointing at what is followed already keeps its number.
+        known = (each.instance for each in keyframe.carried.templates if each.instance.shown_from < np.inf)
+        same = next((it for it in known if overlap(keyframe.carried.mask_of(it.number), reading.mask) > 0.5), None)
+        instance = Instance(same.number if same else next(keyframe.numbers), same.label if same else "", Flag.TARGET)
+        others = [each for each in self.followed if each.instance.number != instance.number]
+        self.followed = [self._begin(instance, reading, keyframe.time), *others]
+        self._origins[instance.number] = keyframe.view.color, box
+
+    def _begin(self, instance: Instance, reading: Reading, time: float) -> Followed:
+        view, mask = reading.window.view, reading.mask
+        gallery = Gallery(look_of(self._models.dino, view, mask, 0))
+        return Followed(instance, reading.memorize(), gallery, mask, mask, (view, mask), time, time)
+
+    def _recall(self, keyframe: Keyframe, disturbed: list[Followed]) -> None:
+        """Where two claim one thing, it is the one that it looks more like: the model slides onto covers and twins."""
+        batches: dict[tuple[Window, int], list[Followed]] = defaultdict(list)
+        for each in disturbed:
+            batches[each.window(keyframe), len(each.latest)].append(each)
+        claims = {
+            each: claim
+            for (window, _), batch in batches.items()
+            for each, readings in zip(batch, window.recall([each.memories for each in batch]), strict=True)
+            if (claim := self._claim(keyframe, each, readings))
+        }
+        for each in disturbed:
+            each.mask = np.zeros_like(each.mask)
+        for each, (reading, look, _) in sorted(claims.items(), key=lambda item: -item[1].likeness):
+            if not any(_are_one(reading.mask, other.mask) for other in self.followed):
+                each.see(reading, look, keyframe.time)
+
+    def _claim(self, keyframe: Keyframe, each: Followed, readings: list[Reading]) -> _Claim | None:
+        carried = keyframe.carried.mask_of(each.instance.number)
+        reading = max(readings, key=lambda it: it.quality + _CONTINUITY * overlap(it.mask, carried))
+        if not reading.is_present or reading.mask.sum() < 4:
+            return None
+        look = look_of(self._models.dino, keyframe.view, reading.mask, box_of(each.whole)[2:].max())
+        likeness = each.gallery.likeness(look, reading.quality)
+        return _Claim(reading, look, likeness + overlap(reading.mask, each.whole) / 2) if likeness > 0 else None
+
+    def _find_covers(self, keyframe: Keyframe) -> None:
+        places = np.zeros_like(keyframe.carried.owners, np.uint8)
+        for box in keyframe.request.hiding_places / keyframe.view.step:
+            cv2.rectangle(places, np.rint(box).astype(int).tolist(), (1,), -1)
+        hiding = places.view(bool)
+        targets = [each.whole for each in self.followed if each.is_target and keyframe.time - each.seen < RECENT]
+        near = grown(np.any([hiding, *targets], axis=0), 3)
+        for each in list(self.followed):
+            if (near & (each.mask | each.whole)).any():
+                each.needed = keyframe.time
+            each.holds_target = share_in(hiding, each.whole) > 0.5
+            if (each.is_target or each.holds_target) and keyframe.time - each.seen < RECENT and not each.is_whole:
+                self._add_cover(keyframe, each)
+            if each.mask.any():
+                each.instance = each.conduct.observe(keyframe, each.instance, each.mask)
+
+    def _add_cover(self, keyframe: Keyframe, covered: Followed) -> None:
+        numbers = {each.instance.number for each in self.followed}
+        others = [it.instance.number for it in keyframe.carried.templates if it.instance.shown_from < keyframe.time]
+        masks = [keyframe.carried.mask_of(number) for number in others if number not in numbers]
+        taken = np.any([*masks, *(each.mask for each in self.followed)], axis=0)
+        if (missing := missing_part(covered, taken)) is None:
+            return
+        if reading := find_cover(keyframe, covered, missing, taken):
+            covers = sorted((each for each in self.followed if not each.is_target), key=lambda each: -each.needed)
+            self.followed = [each for each in self.followed if each not in covers[_MOST_COVERS - 1 :]]
+            self.followed.append(self._begin(Instance(next(keyframe.numbers)), reading, keyframe.time))
+        elif covered.mask.sum() > missing.sum():
+            covered.whole = covered.whole & ~missing | covered.mask
+
+
+def _are_one(mask: np.ndarray, other: np.ndarray) -> bool:
+    return share_in(mask, other) > 0.6 and share_in(other, mask) > 0.4
