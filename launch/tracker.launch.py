@@ -4,15 +4,16 @@ import os
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_path, get_packages_with_prefixes
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
 from launch.conditions import IfCondition, evaluate_condition_expression
 from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 
-from launch import LaunchContext, LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
 
 # ros2 launch runs on the system's Python, which has none of the stages' libraries.
 from qqstr_ros.nodes.graph import EXECUTABLES, NAMESPACE, SENDS_PICTURES
+from qqstr_ros.nodes.network import choose_network, own_profile
 
 CONFIG = get_package_share_path("qqstr_ros") / "config"
 
@@ -21,9 +22,9 @@ SETTINGS = {
     "source": "Where frames come from: realsense (unless params_file says otherwise), topics, file or sim",
     "path": "The bag, video, detections file or sequence folder of source:=file",
     "loop": "Play the file again and again: true or false",
-    "detector": "auto, masks, depth, neural, motion or external",
-    "detections_topic": "The vision_msgs/Detection2DArray topic of detector:=external",
-    "device": "Where the neural detector runs: auto, cpu, cuda or cuda:N",
+    "detector": "auto, masks, segmenter, depth, neural, motion or external",
+    "detections_topic": "The vision_msgs or yolo_msgs topic of detector:=external",
+    "device": "Where the models run: auto, cpu, cuda or cuda:N",
     "weights": "A folder from qqstr train, in place of the shipped weights",
     "fixed_frame": "The tf frame that objects live in, such as odom",
     "compress": "Send frames as JPEG and PNG: true or false. On when the detector is not among the nodes",
@@ -42,12 +43,15 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument("use_sim_time", default_value="false", description="Follow /clock"),
             DeclareLaunchArgument("rviz", default_value=str(can_show).lower(), description="Show rviz"),
             DeclareLaunchArgument("nodes", default_value=",".join(EXECUTABLES), description="Those to start here"),
+            DeclareLaunchArgument("network", default_value="", description="local (this machine alone) or subnet"),
+            DeclareLaunchArgument("tf_topic", default_value="/tf", description="Where the robot's transforms are"),
+            DeclareLaunchArgument("tf_static_topic", default_value="", description="By default, tf_topic and _static"),
             OpaqueFunction(function=_nodes),
         ]
     )
 
 
-def _nodes(context: LaunchContext) -> list[Node]:
+def _nodes(context: LaunchContext) -> list[Action]:
     given = dict(context.launch_configurations)
     names = given["nodes"].replace(",", " ").split()
     if unknown := set(names) - set(EXECUTABLES):
@@ -63,6 +67,8 @@ def _nodes(context: LaunchContext) -> list[Node]:
         given[name] = given[name] and evaluate_condition_expression(context, [TextSubstitution(text=given[name])])
     values = {name: given[name] for name in SETTINGS if given[name] != ""}
     clock = {"use_sim_time": bool(given["use_sim_time"])}
+    environment, said = choose_network(given["network"], names, context.environment)
+    tf = [("/tf", given["tf_topic"]), ("/tf_static", given["tf_static_topic"] or f"{given['tf_topic']}_static")]
     nodes = [
         Node(
             package="qqstr_ros",
@@ -70,25 +76,23 @@ def _nodes(context: LaunchContext) -> list[Node]:
             name=name,
             namespace=given["namespace"],
             parameters=[params_file, {**clock, **values}],
-            additional_env=_dds_profile() if name in SENDS_PICTURES else {},
+            additional_env=environment | (_dds_profile(context) if name in SENDS_PICTURES else {}),
+            remappings=tf,
             respawn=True,
             respawn_delay=1.0,
             output="screen",
         )
         for name in names
     ]
-    return [*nodes, _rviz(given["namespace"], clock)]
+    return [LogInfo(msg=said), *nodes, _rviz(given["namespace"], clock, environment, tf)]
 
 
-def _dds_profile() -> dict[str, str]:
+def _dds_profile(context: LaunchContext) -> dict[str, str]:
     """Room for pictures in shared memory, unless the user has configured Fast DDS."""
-    theirs = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS")
-    if any(map(os.environ.get, theirs)) or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists():
-        return {}
-    return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(CONFIG / "fastdds.xml")}
+    return {} if own_profile(context.environment) else {"FASTRTPS_DEFAULT_PROFILES_FILE": str(CONFIG / "fastdds.xml")}
 
 
-def _rviz(namespace: str, clock: dict[str, bool]) -> Node:
+def _rviz(namespace: str, clock: dict[str, bool], environment: dict[str, str], tf: list[tuple[str, str]]) -> Node:
     view = f"{namespace.strip('/')}/view".lstrip("/")
     return Node(
         package="rviz2",
@@ -96,6 +100,7 @@ def _rviz(namespace: str, clock: dict[str, bool]) -> Node:
         namespace=namespace,
         arguments=["--display-config", str(CONFIG / "tracker.rviz"), "--fixed-frame", view],
         parameters=[clock],
-        remappings=[(f"/{NAMESPACE}/{topic}", topic) for topic in ("markers", "annotated")],
+        remappings=[*tf, *((f"/{NAMESPACE}/{topic}", topic) for topic in ("markers", "annotated"))],
+        additional_env=environment,
         condition=IfCondition(LaunchConfiguration("rviz")),
     )

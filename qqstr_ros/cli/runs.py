@@ -70,6 +70,7 @@ def run_source(source: Source, folder: Path, job: Job) -> list[str]:
     writer = RunWriter(folder, source.fps, video=job.video, report=job.report, mot=job.mot, inputs=job.inputs)
     with writer, closing(job.follow(source, job.parameters, writer.tally)) as followed:
         results = progress(followed, source.length, folder.name, "frames") if job.show_progress else followed
+        results = _noting_checks(results, writer.tally) if job.hindsight else results
         for frame, tracks in _with_hindsight(results, source, job) if job.hindsight else results:
             writer.add(frame, tracks)
             story.add(tracks)
@@ -106,6 +107,13 @@ def _run_input(job: Job, paths: tuple[Path, Path]) -> list[str] | BaseException:
         return error if named else InputError(f"{path}: {error}")
 
 
+def _noting_checks(results: Iterable[tuple[Frame, Tracks]], tally: Tally) -> Iterable[tuple[Frame, Tracks]]:
+    """Hindsight keeps too little of the evidence to tell."""
+    for frame, tracks in results:
+        tally.checked |= tracks.evidence.shows_empty_space
+        yield frame, tracks
+
+
 def _with_hindsight(
     results: Iterable[tuple[Frame, Tracks]], source: Source, job: Job
 ) -> Iterable[tuple[Frame, Tracks]]:
@@ -116,7 +124,7 @@ def _with_hindsight(
     for frame, tracks in results:
         frames.append(Frame(frame.number, frame.time, frame.camera))
         seen = tracks.evidence
-        history.append(replace(tracks, evidence=Detections(seen.boxes, camera=seen.camera, pose=seen.pose)))
+        history.append(replace(tracks, evidence=Detections(seen.boxes, camera=seen.camera, pose=seen.fixed_pose)))
     return zip(source if job.video or job.report else frames, rewrite(history), strict=True)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from geometry_msgs.msg import PoseWithCovarianceStamped
 from rclpy.time import Time
 
 from qqstr_ros.msg import Track, Whereabouts
+from qqstr_ros.nodes.health import SILENCE
+from qqstr_ros.sra.doubt import UNWATCHED_HALF_LIFE
 from qqstr_ros.srv import ContentsOf, WhereIs
 
 _NO_FRAME = "nothing is known yet: no frame has arrived"
@@ -16,23 +19,26 @@ _UNKNOWN_VARIANCE = 1e6
 _MAX_NAMES = 12
 
 
-def answer_where_is(tracks: Any, query: str) -> Any:
+def answer_where_is(tracks: Any, query: str, silence: float = 0.0) -> Any:
+    """`silence` is the seconds since those tracks came."""
     if tracks is None:
         return WhereIs.Response(message=_NO_FRAME)
-    known = _Known(tracks)
+    known = _Known(tracks, silence)
     matches = [known.whereabouts(track) for track in known.find(query)]
     message = "\n".join(match.sentence for match in matches) or known.no_match(query)
     return WhereIs.Response(matches=matches, message=message)
 
 
-def answer_contents_of(tracks: Any, query: str) -> Any:
+def answer_contents_of(tracks: Any, query: str, silence: float = 0.0) -> Any:
     if tracks is None:
         return ContentsOf.Response(message=_NO_FRAME)
-    known, contents, lines = _Known(tracks), {}, []
+    known, contents, lines = _Known(tracks, silence), {}, []
     for container in known.find(query):
         held = [track for track in known.tracks.values() if container.id in (each.id for each in known.holders(track))]
         contents.update({track.id: known.whereabouts(track) for track in held})
-        lines.append(f"{name_of(container)} holds {', '.join(map(name_of, held)) or 'nothing that is known'}")
+        lines.append(
+            f"{name_of(container)} holds {', '.join(map(name_of, held)) or 'nothing that is known'}{known.caveat}"
+        )
     return ContentsOf.Response(contents=list(contents.values()), message="\n".join(lines) or known.no_match(query))
 
 
@@ -47,9 +53,15 @@ def covariance_of(track: Any) -> np.ndarray:
 
 
 class _Known:
-    def __init__(self, message: Any) -> None:
-        self._message = message
+    def __init__(self, message: Any, silence: float) -> None:
+        self._message, self._silence = message, silence
         self.tracks = {track.id: track for track in message.tracks if track.state != Track.LOST}
+        self.caveat = f"; no picture has come for {silence:.0f} s" * (silence > SILENCE)
+        for number, track in self.tracks.items() if self.caveat else ():
+            self.tracks[number] = unwatched = copy(track)
+            unwatched.confidence /= 1 + silence / UNWATCHED_HALF_LIFE
+            if track.state == Track.VISIBLE:
+                unwatched.state, unwatched.since = Track.OUT_OF_VIEW, message.capture.time
 
     def find(self, query: str) -> list[Any]:
         """Those whose name has every word ("ball" finds "sports ball 1"), the surest first. An id wins over a label."""
@@ -84,6 +96,7 @@ class _Known:
             pose=pose,
             containers=containers,
             last_seen=Time(nanoseconds=max(last_seen, 0)).to_msg(),
+            age=now - track.last_seen + self._silence,
             other_places=places[1:],
         )
 
@@ -97,4 +110,4 @@ class _Known:
             parts.append("out of view" if outermost.state == Track.OUT_OF_VIEW else "hidden")
         if track.state != Track.VISIBLE:
             parts.append(f"since {track.since:.1f} s")
-        return f"{name_of(track)} is {', '.join(parts)} ({track.confidence:.2f})"
+        return f"{name_of(track)} is {', '.join(parts)} ({track.confidence:.2f}){self.caveat}"

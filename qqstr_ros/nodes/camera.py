@@ -13,7 +13,7 @@ from std_msgs.msg import Bool, Header
 
 import qqstr_ros.msg as msg
 from qqstr_ros.nodes.base import StageNode
-from qqstr_ros.nodes.convert.pictures import pack_camera_info, pack_frame, pack_image
+from qqstr_ros.nodes.convert.pictures import UNNAMED_WORLD, pack_camera_info, pack_frame, pack_image
 from qqstr_ros.nodes.health import Input
 from qqstr_ros.nodes.playback import Playback
 from qqstr_ros.nodes.poses import NoPoseError, Poses
@@ -26,7 +26,6 @@ from qqstr_ros.scene.source import Source
 from qqstr_ros.sources import open_source
 
 _LIVE = 2_000_000_000  # nanoseconds
-_UNNAMED_WORLD = "world"  # the frame of poses that came with a file
 
 
 def stamp_of(frame: Frame) -> int:
@@ -69,7 +68,7 @@ class CameraNode(StageNode[CameraParameters]):
     def send(self, frame: Frame) -> None:
         stamp = stamp_of(frame)
         optical_frame = frame.optical_frame or self._chosen.optical_frame
-        fixed_frame = frame.fixed_frame or self._chosen.fixed_frame or _UNNAMED_WORLD
+        fixed_frame = frame.fixed_frame or self._chosen.fixed_frame or UNNAMED_WORLD
         self._number += 1
         capture = msg.Capture(
             number=self._number,

@@ -1,11 +1,14 @@
 """What a node tells /diagnostics: its rate, latency, drops and silent inputs."""
 
+import os
 import time
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+
+from qqstr_ros.nodes.network import hint
 
 SILENCE = 2.0  # seconds without a message after which an input is silent
 
@@ -55,7 +58,7 @@ class Health:
         if state != "active":
             return DiagnosticStatus.WARN, state
         if any(each.required for each in silent.values()):
-            return DiagnosticStatus.ERROR, f"nothing from {', '.join(silent)}"
+            return DiagnosticStatus.ERROR, f"nothing from {', '.join(silent)}{hint(os.environ)}"
         if silent:
             return DiagnosticStatus.WARN, f"running on without {', '.join(silent)}"
         return DiagnosticStatus.OK, state

@@ -19,7 +19,7 @@ class Layout:
     def __init__(self, tracks: Tracks) -> None:
         seen = tracks.evidence
         self._camera = seen.camera or Camera.typical(640, 480)
-        self._pose = np.eye(4) if seen.pose is None else seen.pose
+        self._pose = np.eye(4) if seen.fixed_pose is None else seen.fixed_pose
         self._flat = not np.isfinite(tracks.rows["position"]).any()
         axes = self._pose[:3, :3] @ _upright(_DOWN_THE_PICTURE if seen.gravity is None or self._flat else seen.gravity)
         self.up, self.orientation = axes[:, 2], quaternion_of(axes)

@@ -89,6 +89,10 @@ class LifecycleManagerNode(Node):
 
     def _is_active(self, request: Any, response: Any) -> Any:
         response.success, response.message = self._outcome("active")
+        # The first in the way of the data is the cause; the others only miss its output.
+        silent = (each for each in reversed(self._members) if each.complaint and _is_up(each) and not each.optional)
+        if response.success and (first := next(silent, None)):
+            response.success, response.message = False, f"{first.name}: {first.complaint}"
         return response
 
     def _outcome(self, goal: str) -> tuple[bool, str]:

@@ -25,7 +25,9 @@ class Member:
         self.optional = name in OPTIONAL
         self.state = ""  # its lifecycle state's label; empty while it does not answer
         self.problem = ""  # why its last transition failed
-        self._on_change = on_change
+        self.complaint = ""  # why it does not work although it is active
+        self._on_change, self._logger = on_change, manager.get_logger()
+        self._checks: deque[Any] = deque()
         self._get_state = manager.create_client(GetState, f"{name}/get_state")
         self._change_state = manager.create_client(ChangeState, f"{name}/change_state")
         self._check = manager.create_client(Trigger, f"{name}/check")
@@ -63,6 +65,8 @@ class Member:
             self._polls[-1].add_done_callback(partial(self._on_state, self._count))
             if len(self._polls) > _PATIENCE:
                 self._get_state.remove_pending_request(self._polls.popleft())
+            if self.state == "active" and self._count % 2 == 0:
+                self._ask_for_complaint()
         elif self.state:  # DDS knows that it has gone
             self._abandon()
             self._answered = -_PATIENCE
@@ -76,6 +80,15 @@ class Member:
             self._transition = self._change_state.call_async(ChangeState.Request(transition=Transition(label=label)))
             self._transition.add_done_callback(partial(self._on_transition, target))
 
+    def _ask_for_complaint(self) -> None:
+        self._checks.append(self._check.call_async(Trigger.Request()))
+        self._checks[-1].add_done_callback(self._on_complaint)
+        if len(self._checks) > _PATIENCE:
+            self._check.remove_pending_request(self._checks.popleft())
+
+    def _on_complaint(self, future: Any) -> None:
+        self.complaint = "" if future.result().success else future.result().message
+
     def _abandon(self) -> None:
         if self.busy:
             self._change_state.remove_pending_request(self._transition)
@@ -85,13 +98,18 @@ class Member:
         self._answered = self._count
         if count >= self._valid_from:
             self._abandon()  # a node does one thing at a time, so the request or its answer was lost
-            self.state = future.result().current_state.label
+            before, self.state = self.state, future.result().current_state.label
+            if (before, self.state) == ("active", "inactive"):
+                self._logger.warning(
+                    f"{self.name} was deactivated from outside, and the lifecycle manager undoes that; "
+                    "to pause the graph, call manage_nodes with command 1"
+                )
             self._on_change()
 
     def _on_transition(self, target: str, future: Any) -> None:
         self._transition, self._valid_from, self._answered = None, self._count + 1, self._count
         if future.result().success:
-            self.state = target
+            self.state, self.complaint = target, ""
             self.forgive()
             self._on_change()
         else:

@@ -10,6 +10,7 @@ from rclpy.time import Time
 from qqstr_ros.nodes.base import StageNode
 from qqstr_ros.nodes.optional import require
 from qqstr_ros.scene.frame import Frame
+from qqstr_ros.sources.axes import Axes
 from qqstr_ros.sources.messages import matrix_of
 
 _PATIENCE = 0.2  # seconds that a picture waits for its transforms
@@ -30,7 +31,7 @@ class Poses:
         self._logger = node.get_logger()
         self._fixed_frame, self._gripper_frames = fixed_frame, gripper_frames
         self._absent: set[str] = set()
-        self._last = 0
+        self._last, self._axes = 0, Axes()
 
     def place(self, frame: Frame, stamp: int) -> None:
         """Fill in the frame's pose and grippers as they were at `stamp`; 0 takes the latest."""
@@ -38,12 +39,14 @@ class Poses:
             self._buffer.clear()
         self._last = stamp
         when, deadline = Time(nanoseconds=stamp), time.monotonic() + _PATIENCE
-        if self._fixed_frame and not frame.fixed_frame:
+        if from_tf := self._fixed_frame and not frame.fixed_frame:
             frame.pose = self._look_up(self._fixed_frame, frame.optical_frame, when, deadline)
             frame.fixed_frame = self._fixed_frame
         if self._gripper_frames and frame.grippers is None:
             points = [self._gripper(name, frame.optical_frame, when, deadline) for name in self._gripper_frames]
-            frame.grippers = np.reshape([point for point in points if point is not None], (-1, 3))
+            frame.grippers = np.array([np.full(3, np.nan) if point is None else point for point in points])
+        if from_tf:
+            self._axes.mend(frame)
 
     def _gripper(self, name: str, optical_frame: str, when: Any, deadline: float) -> np.ndarray | None:
         # One that has stopped coming is not waited for, or every frame would be late.

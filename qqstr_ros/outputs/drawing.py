@@ -1,7 +1,9 @@
 """Dashed lines and captions on BGR pictures."""
 
 import colorsys
-from functools import cache, lru_cache
+import logging
+from contextlib import suppress
+from functools import lru_cache
 from importlib.metadata import distribution
 from itertools import pairwise
 
@@ -12,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 Color = tuple[int, int, int]  # blue, green, red
 Rectangle = tuple[int, int, int, int]  # left, top, right, bottom
 
+_LOG = logging.getLogger(__name__)
 _GOLDEN_RATIO = 0.618034
 
 
@@ -36,7 +39,7 @@ def dashed_rectangle(picture: np.ndarray, rectangle: Rectangle, color: Color, th
 @lru_cache(maxsize=512)
 def caption(text: str, height: int, ink: Color, paper: Color) -> np.ndarray:
     """A strip of text. OpenCV's own fonts have no accents, and labels are in the user's language."""
-    font, margin = _font(height), height // 3
+    font, margin = _font(height, text), height // 3
     text = " ".join(text.split())
     strip = Image.new("RGB", (int(font.getlength(text)) + 2 * margin, height + margin), paper)
     ImageDraw.Draw(strip).text((margin, strip.height / 2), text, ink, font, anchor="lm")
@@ -46,7 +49,7 @@ def caption(text: str, height: int, ink: Color, paper: Color) -> np.ndarray:
 def wrap(text: str, height: int, width: int) -> list[str]:
     lines = [""]
     for word in text.split():
-        if lines[-1] and _font(height).getlength(f"{lines[-1]} {word}") > width - height:
+        if lines[-1] and _font(height, text).getlength(f"{lines[-1]} {word}") > width - height:
             lines.append(word)
         else:
             lines[-1] = f"{lines[-1]} {word}".lstrip()
@@ -59,7 +62,28 @@ def paste(picture: np.ndarray, strip: np.ndarray, left: int, top: int) -> None:
     area[:] = strip[: area.shape[0], : area.shape[1]]
 
 
-@cache
-def _font(height: int) -> ImageFont.FreeTypeFont:
-    path = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
-    return ImageFont.truetype(str(path), height)
+def _font(height: int, text: str) -> ImageFont.FreeTypeFont:
+    letters = frozenset(letter for letter in text if not (letter.isascii() or letter.isspace()))
+    return _sized(_font_file(letters), height)
+
+
+_sized = lru_cache(maxsize=64)(ImageFont.truetype)
+
+
+@lru_cache(maxsize=256)
+def _font_file(letters: frozenset[str]) -> str:
+    """DejaVu Sans, or else the first of the system's fonts that has these letters."""
+    usual = str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"))
+    if not letters:
+        return usual
+    from matplotlib.font_manager import findSystemFonts
+    from matplotlib.ft2font import FT2Font
+
+    plain_first = sorted(findSystemFonts(), key=lambda path: ("sans" not in path.lower(), "bold" in path.lower(), path))
+    for path in (usual, *plain_first):
+        with suppress(RuntimeError, OSError):  # a font that cannot be read, or has one size only
+            font = FT2Font(path)
+            if font.scalable and all(font.get_char_index(ord(letter)) for letter in letters):
+                return path
+    _LOG.warning("no font here has the letters %s; install one, such as fonts-noto", "".join(sorted(letters)))
+    return usual

@@ -40,6 +40,7 @@ class Tally:
 
     dropped: Counter[str] = field(default_factory=Counter)  # by reason
     surprise: float = 0.0  # the highest of any frame
+    checked: bool = False  # whether any frame could be held against the expectations
 
 
 class RunWriter:
@@ -95,6 +96,7 @@ class RunWriter:
             self._first_stamp = frame.stamp
         self._frames += 1
         self._batcher.add(tracks)
+        self.tally.checked = self.tally.checked or tracks.evidence.shows_empty_space
         for event in tracks.events:
             self._events.write(event_line(event))
             if event.kind == Kind.VIOLATION:
@@ -112,7 +114,7 @@ class RunWriter:
             "frames": self._frames,
             "objects": int(self._ids.sum()),
             "violations": self._violations,
-            "plausible": not self._violations,
+            "plausible": not self._violations if self.tally.checked or self._violations else None,
             "surprise": round(float(self.tally.surprise), 3),
             "dropped": {reason: int(count) for reason, count in sorted(self.tally.dropped.items()) if count},
             **({} if self._first_stamp is None else {"first_stamp": self._first_stamp / 1e9}),

@@ -16,6 +16,7 @@ from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.perception import DetectorParameters
+from qqstr_ros.scene.rectification import rectified_boxes
 from qqstr_ros.scene.tracks import Tracks
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ class Perception:
     def reset(self) -> None:
         """Forget all that was seen. The targets in the settings are taken from the next frame again."""
         self._clock, self._anchor = Clock(), Anchor()
-        self._new_targets = list(np.reshape(self._parameters.targets, (-1, 4)))
+        self._first_targets = np.reshape(self._parameters.targets, (-1, 4))
+        self._new_targets: list[np.ndarray] = []
         if "_vision" in vars(self):
             self._vision.reset()
 
@@ -66,7 +68,7 @@ class Perception:
         self.reset()
         clock = Clock(*snapshot["time"].tolist())
         if clock.latest > -np.inf:
-            self._clock, self._anchor.offset, self._new_targets = clock, snapshot["offset"], []
+            self._clock, self._anchor.offset, self._first_targets = clock, snapshot["offset"], np.empty((0, 4))
             self._vision.restore(snapshot)
 
     def add_target(self, box: Sequence[float]) -> None:
@@ -82,11 +84,22 @@ class Perception:
             self._clock.read(frame.time)
             previous = None
         self._size = frame.camera.size
-        targets, self._new_targets = self._new_targets, []
-        targets = [_within(box, self._size) for box in targets]
+        targets = self._take_targets(frame)
         if frame.color is not None or frame.depth is not None or frame.mask is not None or self._needs_pictures:
             return self._vision.update(frame, targets, previous, self._anchor)
         return flagged(self._boxes_alone(frame), targets) if targets else self._boxes_alone(frame)
+
+    def _take_targets(self, frame: Frame) -> list[np.ndarray]:
+        """Those of the settings were drawn on the user's own picture, before its lens's distortion was taken out."""
+        first, added, self._first_targets, self._new_targets = (
+            self._first_targets,
+            self._new_targets,
+            np.empty((0, 4)),
+            [],
+        )
+        if len(first) and frame.rectification is not None:
+            first = rectified_boxes(first, frame.rectification, frame.camera.size)
+        return [_within(box, self._size) for box in (*first, *added)]
 
     def _boxes_alone(self, frame: Frame) -> Detections:
         given = _NOTHING if frame.detections is None else self._classes.apply(frame.detections)
@@ -97,6 +110,7 @@ class Perception:
         found.camera, found.gravity = frame.camera, frame.gravity
         if frame.pose is not None:
             found.pose = self._anchor.update(frame.pose, found, frame.time, frame.camera.fx)
+            self._anchor.relate(frame, found)
         return found
 
 

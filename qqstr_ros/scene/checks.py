@@ -14,6 +14,7 @@ from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.limits import MAX_BOXES_A_FRAME, require_picture_size
 from qqstr_ros.scene.patches import PATCH
+from qqstr_ros.scene.rectification import GRID
 
 _BY_BOX = {
     "flags": ((), np.uint8),
@@ -22,7 +23,7 @@ _BY_BOX = {
     "centers": ((3,), np.float64),
     "extents": ((3,), np.float64),
 }
-_BY_FRAME = {"support": (4,), "gravity": (3,)}
+_BY_FRAME: dict[str, tuple[int | None, ...]] = {"support": (4,), "gravity": (3,), "grippers": (None, 3)}
 
 
 def as_array(name: str, values: Any, shape: tuple[int | None, ...], kind: Any = np.float64) -> np.ndarray:
@@ -93,7 +94,7 @@ def checked_detections(found: Detections) -> Detections:
     for name, whole in _BY_FRAME.items():
         if (values := getattr(found, name)) is not None:
             setattr(checked, name, as_array(name, values, whole))
-    for name, size in (("pose", 4), ("motion", 3)):
+    for name, size in (("pose", 4), ("given_pose", 4), ("motion", 3)):
         if (values := getattr(found, name)) is not None:
             setattr(checked, name, checked_matrix(name, values, size))
     for name, kind in (("depth", np.float32), ("backdrop", np.bool_)):
@@ -130,7 +131,9 @@ def checked_frame(frame: Frame) -> Frame:
         checked.gravity = gravity / length if 0 < (length := math.hypot(*gravity)) < math.inf else None
     if frame.grippers is not None:
         grippers = as_array("grippers", frame.grippers, (None, 3))
-        checked.grippers = grippers[np.isfinite(grippers).all(axis=1)]
+        checked.grippers = np.where((abs(grippers) < 1e6).all(axis=1, keepdims=True), grippers, np.nan)
+    if frame.rectification is not None:
+        checked.rectification = np.nan_to_num(as_array("rectification", frame.rectification, (GRID, GRID, 2)))
     return checked
 
 

@@ -45,6 +45,18 @@ class Detections:
 
     # (n,) int32: the number under which a detector that follows objects itself knows each; 0 if it does not.
     instances: np.ndarray | None = None
+    # (4, 4) the pose as tf has it, where `pose` is that less its drift and jumps. Positions are given by this one.
+    given_pose: np.ndarray | None = None
+    grippers: np.ndarray | None = None  # (k, 3) optical frame, in view or not. That of row i has the instance -1 - i.
+
+    @property
+    def fixed_pose(self) -> np.ndarray | None:
+        return self.pose if self.given_pose is None else self.given_pose
+
+    @property
+    def shows_empty_space(self) -> bool:
+        """Whether expectations can be checked: boxes alone show neither that a place is empty, nor contact."""
+        return not (self.patches is None or self.camera is None or self.depth is self.backdrop is None)
 
     def __len__(self) -> int:
         return len(self.boxes)

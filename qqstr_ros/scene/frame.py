@@ -21,7 +21,11 @@ class Frame:
     detections: Detections | None = None  # boxes that came with the input
     pose: np.ndarray | None = None  # (4, 4) from the optical frame to the fixed frame
     gravity: np.ndarray | None = None  # (3,) unit vector that points down, optical frame
-    grippers: np.ndarray | None = None  # (n, 3) points that count as hands, optical frame, metres
+    grippers: np.ndarray | None = (
+        None  # (n, 3) points that count as hands, optical frame, metres; NaN for one that is absent
+    )
     stamp: int | None = None  # the capture time as ROS gives it, in nanoseconds, where the input has one
     optical_frame: str = ""  # the camera's tf frame, where the input names it
     fixed_frame: str = ""  # the tf frame of `pose`, likewise
+    # If a lens's distortion was taken out: where an even grid over the raw picture went, in shares of its size.
+    rectification: np.ndarray | None = None

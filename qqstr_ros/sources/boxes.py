@@ -15,6 +15,7 @@ from qqstr_ros.sources.table import Rows, Table
 _ORDER = ("frame", "id", "x", "y", "w", "h", "conf", "label")
 _ROW = np.dtype([("frame", "i4"), ("label", "i4"), ("box", "f8", 4), ("score", "f8")])
 _FAR = 1e6  # pixels
+_ENOUGH = 20  # boxes
 _BATCH = 1 << 14  # rows
 
 
@@ -27,6 +28,10 @@ class DetectionsFile:
         self.reach = np.zeros(2)  # the right and bottom edge within which nearly all boxes lie
         self._labels: dict[str, int] = {}
         self._top_score = 0.0
+        self._scores = np.zeros(2, int)  # how many are at most 1, and how many are more
+        self._stray: InputError | None = None  # the first score above 1
+        self._boxes = np.zeros(2, int)  # how many there are under no header, and how many of those could be corners
+        self._moments = np.zeros((5, 5))  # sums of products of 1, x, y, w and h
         self._store = tempfile.TemporaryFile()  # noqa: SIM115  (closed by close)
         try:
             self._load(Table(path, _ORDER, needed=6))
@@ -54,6 +59,16 @@ class DetectionsFile:
         yield from _empty(length - number)
 
     @property
+    def seems_corners(self) -> bool:
+        """With no header: the sizes nearly always exceed the places, and follow them."""
+        count, possible = self._boxes
+        if count < _ENOUGH or possible < 0.98 * count:
+            return False
+        mean = self._moments[0, 1:] / count
+        spread = self._moments[1:, 1:] / count - np.outer(mean, mean)
+        return bool(spread[0, 2] + spread[1, 3] > 0.5 * (spread[0, 0] + spread[1, 1]) > 1)
+
+    @property
     def _in_percent(self) -> bool:
         return 10 < self._top_score <= 100
 
@@ -64,8 +79,10 @@ class DetectionsFile:
                 rows = self._convert(block)
                 in_order &= bool(rows["frame"][0] >= latest and (np.diff(rows["frame"]) >= 0).all())
                 latest = rows["frame"][-1]
-                self._survey(rows)
+                self._survey(rows, block)
                 self._store.write(rows.data)
+        if self._stray and self._top_score > 10 and self._scores[1] < 0.2 * self._scores[0]:
+            raise self._stray
         self._store.flush()
         if not in_order:
             stored = np.memmap(self._store, _ROW, "r+")
@@ -104,10 +121,18 @@ class DetectionsFile:
                 block.refuse((labels == label).to_numpy(), f"is beyond the limit of {MAX_LABELS:,} labels", "label")
         return labels.cast(pl.Enum(list(self._labels))).to_physical().to_numpy()
 
-    def _survey(self, rows: np.ndarray) -> None:
+    def _survey(self, rows: np.ndarray, block: Rows) -> None:
         self.last_frame = max(self.last_frame, int(rows["frame"].max()))
         self._top_score = rows["score"].max(initial=self._top_score, where=np.isfinite(rows["score"]))
+        high = np.isfinite(rows["score"]) & (rows["score"] > 1)
+        self._scores += (~high).sum(), high.sum()
+        if self._stray is None and (stray := high & (rows["score"] > 10)).any():
+            self._stray = block.refusal(stray, "is far above the other scores, which lie from 0 to 1", "conf")
         boxes = rows["box"][(np.abs(rows["box"]) < _FAR).all(axis=1)]
+        if not block.table.layout.header:
+            terms = np.c_[np.ones(len(boxes)), boxes]
+            self._boxes += len(boxes), (boxes[:, 2:] > boxes[:, :2]).all(axis=1).sum()
+            self._moments += terms.T @ terms
         if len(boxes):
             corners = np.quantile(boxes[:, :2] + boxes[:, 2:], 0.995, axis=0, method="lower")
             self.reach = np.maximum(self.reach, corners)

@@ -73,11 +73,15 @@ def read_mask(path: Path) -> np.ndarray:
 
 
 def to_millimetres(depth: np.ndarray) -> np.ndarray:
-    """Whole numbers are millimetres and floats are metres, as in ROS. What is no distance becomes 0."""
+    """Whole numbers are millimetres and floats are metres, as in ROS. What is no distance becomes 0.
+
+    Some drivers send floats in millimetres. No depth camera sees only what is over 65 m away, which tells them.
+    """
     if depth.dtype == np.uint16:
         return depth
     with np.errstate(invalid="ignore", over="ignore"):
-        millimetres = np.rint(depth * 1000) if depth.dtype.kind == "f" else depth
+        in_metres = depth.dtype.kind == "f" and ((depth > 0) & (depth < _MAX_MILLIMETRES / 1000)).any()
+        millimetres = np.rint(depth * 1000 if in_metres else depth)
         return np.where((millimetres > 0) & (millimetres <= _MAX_MILLIMETRES), millimetres, 0).astype(np.uint16)
 
 

@@ -30,6 +30,8 @@ logger = logging.getLogger(__name__)
 _DEFAULT_SIZE = (640, 480)
 _POLL_MILLISECONDS = 100
 _SILENT_SECONDS = 3.0  # without a picture, after which the camera counts as lost
+_START_SECONDS = 15.0  # likewise before its first picture, as the SDK itself allows
+_STUCK_SECONDS = 1.0  # for which an IMU may repeat its sample
 _RETRY_SECONDS = 0.5
 _TRIES_WITH_IMU = 2
 _MAX_SKEW = 0.6  # frame periods between the colour and the depth of a pair
@@ -47,8 +49,8 @@ class RealSense(Source):
         self._false_starts = 0  # in a row, with the device there and no picture from it
         device = self._find_device()
         self._serial = _serial_of(device)  # never reconnect to another camera
+        super().__init__(f"RealSense {self._serial}")
         self._configure(device)
-        super().__init__(f"RealSense {self._serial}", parameters.fps or DEFAULT_FPS)
 
     def __iter__(self) -> Iterator[Frame]:
         number, complained = 0, False
@@ -73,24 +75,30 @@ class RealSense(Source):
         self._closed.set()
 
     def _stream(self) -> Iterator[Frame]:
-        maker, heard = _FrameMaker(), time.monotonic()
+        maker = _FrameMaker()
         config = self._configure(self._find_device())
         self._false_starts += 1
         with _running(rs.pipeline(self._context), config) as pipeline:
+            heard, patience = time.monotonic(), _START_SECONDS
             while not self._closed.is_set():
                 arrived, frames = pipeline.try_wait_for_frames(_POLL_MILLISECONDS)
                 if arrived and (frame := maker.make(frames)):
                     yield frame
-                    heard, self._false_starts = time.monotonic(), 0
-                elif time.monotonic() - heard > _SILENT_SECONDS:
-                    raise RuntimeError(f"no picture for {_SILENT_SECONDS:.0f} s")
+                    heard, patience, self._false_starts = time.monotonic(), _SILENT_SECONDS, 0
+                elif time.monotonic() - heard > patience:
+                    raise RuntimeError(f"no picture for {patience:.0f} s")
 
     def _find_device(self) -> Any:
         """Asked first, as starting a pipeline with no device blocks for 15 s."""
-        try:
-            devices = {_serial_of(device): device for device in self._context.query_devices()}
-        except RuntimeError as error:
-            raise InputError(f"the RealSense camera cannot be opened: {error}") from error
+        devices, errors = {}, []
+        listed = self._context.query_devices()
+        for index in range(len(listed)):
+            try:
+                devices[_serial_of(listed[index])] = listed[index]
+            except RuntimeError as error:  # one that is busy or broken must not keep the others from opening
+                errors.append(error)
+        if errors and not (self._serial in devices or (devices and not self._serial)):
+            raise InputError(f"the RealSense camera cannot be opened: {errors[0]}")
         if not devices:
             raise InputError("no RealSense camera is connected; plug one in, or choose the source topics, file or sim")
         if self._serial and self._serial not in devices:
@@ -101,6 +109,14 @@ class RealSense(Source):
         size, fps = self._parameters.size or _DEFAULT_SIZE, round(self._parameters.fps or DEFAULT_FPS)
         profiles = [profile for sensor in device.query_sensors() for profile in sensor.get_stream_profiles()]
         colors, depths = _modes(profiles, rs.format.rgb8), _modes(profiles, rs.format.z16)
+        carried = [rate for *mode, rate in colors if tuple(mode) == size and rate in {each[2] for each in depths}]
+        if not self._parameters.fps and carried and fps not in carried:
+            fps = min(carried, key=lambda rate: abs(rate - DEFAULT_FPS))
+            if fps != self.fps:
+                logger.warning(
+                    "RealSense %s runs at %d Hz, as it offers no more here; is it on USB 2?", self._serial, fps
+                )
+        self.fps = fps
         depth_sizes = [mode[:2] for mode in depths if mode[2] == fps]
         if (*size, fps) not in colors or not depth_sizes:
             rates = {mode[2] for mode in depths}
@@ -123,6 +139,7 @@ class _FrameMaker:
     def __init__(self) -> None:
         self._align = rs.align(rs.stream.color)
         self._gravity = GravityFilter()
+        self._felt, self._is_stuck = (-1.0, 0.0), False  # the IMU's latest stamp, and the picture's when it was new
         self._last_timestamp: float | None = None
 
     def make(self, frames: Any) -> Frame | None:
@@ -150,6 +167,13 @@ class _FrameMaker:
 
     def _down(self, sample: Any, color: Any) -> np.ndarray | None:
         if not sample:
+            return None
+        if sample.timestamp != self._felt[0]:
+            self._felt, self._is_stuck = (sample.timestamp, color.timestamp), False
+        elif color.timestamp - self._felt[1] > 1000 * _STUCK_SECONDS:
+            if not self._is_stuck:
+                logger.warning("the camera's IMU repeats its last sample; taking gravity from the scene instead")
+            self._is_stuck = True
             return None
         felt = sample.as_motion_frame().get_motion_data()
         turn = np.reshape(sample.profile.get_extrinsics_to(color.profile).rotation, (3, 3)).T  # column-major

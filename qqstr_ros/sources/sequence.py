@@ -46,7 +46,8 @@ class SequenceSource(Source):
         self._poses = read_poses(self._parts["poses"]) if "poses" in self._parts else None
         self._boxes = DetectionsFile(self._parts["detections"]) if "detections" in self._parts else None
         self._size = parameters.size
-        self._camera = self._find_camera(info)
+        calibration = read_camera_info(self._parts["camera"]) if "camera" in self._parts else (None, "", ())
+        self._camera, self._lens = self._find_camera(info, calibration[0]), calibration[1:]
         self._length = self._find_length(info)
         self._times = None if parameters.fps else self._pose_times()
         measured = DEFAULT_FPS if self._times is None else 1 / float(np.median(np.diff(np.unique(self._times))))
@@ -61,7 +62,18 @@ class SequenceSource(Source):
             Frame(number, time, camera, None, None, None, detections, pose)
             for number, detections, time, pose in zip(count(1), boxes, times, poses, strict=False)
         )
-        return frames if self._pictures is None else read_ahead(self._with_pictures(frames, self._pictures))
+        return (
+            self._rectified(frames)
+            if self._pictures is None
+            else read_ahead(self._with_pictures(frames, self._pictures))
+        )
+
+    def _rectified(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        if not any(self._lens[1]):
+            return frames
+        from qqstr_ros.sources.lens import Lens, rectified
+
+        return (rectified(frame, Lens(*self._lens)) for frame in frames)
 
     def close(self) -> None:
         if self._boxes:
@@ -80,16 +92,20 @@ class SequenceSource(Source):
 
         for frame, pictures in zip(frames, folders, strict=True):
             frame.color, frame.depth, frame.mask = (pictures.get(part) for part in _PICTURE_PARTS)
-            yield resized(frame, self._size)
+            yield resized(next(self._rectified(iter([frame]))), self._size)
 
-    def _find_camera(self, info: SequenceInfo) -> Camera:
-        calibrated = read_camera_info(self._parts["camera"]) if "camera" in self._parts else None
+    def _find_camera(self, info: SequenceInfo, calibrated: Camera | None) -> Camera:
         if self._pictures:
             size = self._pictures.size
         else:
             size = self._size or info.size or (calibrated.size if calibrated else self._guess_size())
         if self._boxes and 0 < self._boxes.reach.max() <= 1.5 < min(size):
             raise InputError(f"{self._boxes.path}: every box lies within one pixel; give pixels, not fractions")
+        if self._boxes and self._boxes.seems_corners:
+            cause = "the 5th and 6th columns look like corners, not sizes"
+            raise InputError(
+                f"{self._boxes.path}: {cause}; say which with a header: frame,id,x1,y1,x2,y2 or frame,id,x,y,w,h"
+            )
         if calibrated is None:
             return Camera.typical(*size)
         if abs(size[0] * calibrated.height / (size[1] * calibrated.width) - 1) > 0.01:

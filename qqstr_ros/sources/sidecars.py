@@ -72,8 +72,8 @@ def _number(path: Path, name: str, text: str) -> float:
     return value
 
 
-def read_camera_info(path: Path) -> Camera:
-    """From the calibration tool's file, or from a CameraInfo message saved as YAML."""
+def read_camera_info(path: Path) -> tuple[Camera, str, tuple[float, ...]]:
+    """The camera, and its lens's model and coefficients, from the calibration tool's file or a saved CameraInfo."""
     content = {str(name).lower(): value for name, value in read_yaml(path).items()}
 
     def numbers(count: int, *names: str) -> np.ndarray:
@@ -84,20 +84,23 @@ def read_camera_info(path: Path) -> Camera:
         try:
             return np.array(_flat(entries), dtype=float).reshape(count)
         except (TypeError, ValueError):
-            raise InputError(f"{path}: {names[0]} must be {'a number' if count == 1 else f'{count} numbers'}") from None
+            wanted = {1: "a number", -1: "numbers"}.get(count, f"{count} numbers")
+            raise InputError(f"{path}: {names[0]} must be {wanted}") from None
 
     (width,), (height,) = numbers(1, "image_width", "width"), numbers(1, "image_height", "height")
     require_picture_size(width, height, path)
     matrix = numbers(9, "camera_matrix", "k")
     if not (np.isfinite(matrix).all() and matrix[0] > 0 and matrix[4] > 0 and matrix[6] == matrix[7] == 0):
         raise InputError(f"{path}: camera_matrix must be [fx, 0, cx, 0, fy, cy, 0, 0, 1], with fx and fy above 0")
-    return Camera.from_matrix(int(width), int(height), matrix)
+    names = [name for name in ("distortion_coefficients", "d") if content.get(name)]
+    coefficients = tuple(numbers(-1, *names).tolist()) if names else ()
+    return Camera.from_matrix(int(width), int(height), matrix), str(content.get("distortion_model", "")), coefficients
 
 
 def _flat(value: Any) -> list[float]:
     """A number, a list or a list of rows. It goes no deeper, where YAML's aliases could multiply without end."""
     rows = [row if isinstance(row, list) else [row] for row in (value if isinstance(value, list) else [value])]
-    return [float(entry) for row in rows[:10] for entry in row[:10]]
+    return [float(entry) for row in rows[:16] for entry in row[:10]]
 
 
 def read_poses(path: Path) -> np.ndarray:

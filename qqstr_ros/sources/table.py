@@ -108,9 +108,12 @@ class Rows:
         return rows
 
     def refuse(self, wrong: np.ndarray, cause: str, name: str | None = None) -> NoReturn:
+        raise self.refusal(wrong, cause, name)
+
+    def refusal(self, wrong: np.ndarray, cause: str, name: str | None = None) -> InputError:
         row = int(np.argmax(wrong))
         cell = f", column {name}: '{self._column(name)[row] or '':.40}'" if name else ":"
-        raise InputError(f"{self.table.path}, line {self.cells['line'][row]}{cell} {cause}")
+        return InputError(f"{self.table.path}, line {self.cells['line'][row]}{cell} {cause}")
 
     def text(self, name: str) -> pl.Series:
         return self._column(name).fill_null("").str.strip_chars()

@@ -11,7 +11,7 @@ from qqstr_ros.sra.memory import row_of
 from qqstr_ros.sra.selection import corners
 from qqstr_ros.srr.graphs import Relation
 
-_UNWATCHED_HALF_LIFE = 1200.0  # seconds: someone may have moved it
+UNWATCHED_HALF_LIFE = 1200.0  # seconds: someone may have moved it
 SIGMAS = 1.95  # on each of two axes, for 90% on both
 _COVERED = 0.9
 _DEPTH_ERROR = 0.005  # metres
@@ -27,7 +27,7 @@ def own_confidence(node: Record, edges: np.ndarray, chosen: Record, unwatched: f
         else:
             agrees = edge.branch == chosen.branch or iou(corners(edge.box), corners(edges[0].box)) > 0.2
         agreeing += edge.probability * (agrees or not (edge.in_view or chosen.in_view))
-    return min(node.existence * node.presence * agreeing / (1 + unwatched / _UNWATCHED_HALF_LIFE), 1.0)
+    return min(node.existence * node.presence * agreeing / (1 + unwatched / UNWATCHED_HALF_LIFE), 1.0)
 
 
 @piece

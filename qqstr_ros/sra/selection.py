@@ -5,6 +5,7 @@ import numpy as np
 from qqstr_ros.scene.boxes import Box, iou
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.scene.tracks import NO_PARENT, State
+from qqstr_ros.sra.memory import row_of
 from qqstr_ros.srr.graphs import Relation
 
 _WORTH_LISTING = 1e-3
@@ -70,6 +71,22 @@ def write_row(node: Record, leader: Record, chosen: Record, width: float, height
     for axis in range(3):
         row.position[axis], row.extent[axis] = leader.position[axis], node.extent[axis]
     row.velocity[0], row.velocity[1] = leader.velocity[0], leader.velocity[1]
+
+
+@piece
+def break_cycle(rows: np.ndarray, index: int, chosen: Record) -> None:
+    """Each object is judged on its own, so two may each seem to hide the other. The largest then has no parent."""
+    row, link = rows[index], index
+    for _ in range(len(rows)):
+        link = row_of(rows, rows[link].parent)
+        if link < 0 or rows[link].box[2] * rows[link].box[3] > row.box[2] * row.box[3]:
+            return
+        if link == index:
+            row.parent = chosen.parent = NO_PARENT
+            if chosen.relation == Relation.CONTAINS:
+                chosen.relation = Relation.OCCLUDES
+                row.state = state_of(chosen)
+            return
 
 
 @piece

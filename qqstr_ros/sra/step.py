@@ -5,7 +5,7 @@ import numpy as np
 from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.sra.doubt import inherit_doubt, own_confidence, write_region
 from qqstr_ros.sra.refining import apply
-from qqstr_ros.sra.selection import choose, write_places, write_row
+from qqstr_ros.sra.selection import break_cycle, choose, write_places, write_row
 from qqstr_ros.sra.story import tell
 
 
@@ -39,6 +39,8 @@ def analyse(
         own[index] = own_confidence(node, beam, edge, time - memo.watched)
         if node.detection < 0 and not node.lost:
             place_count += write_places(beam, width, height, places[place_count:])
+    for index in range(len(nodes)):
+        break_cycle(rows, index, edges[chosen[index]])
     for index in range(len(nodes)):
         inherit_doubt(rows, own, index)
         event_count += tell(nodes[index], edges[chosen[index]], rows[index], memos[index], time, tellings[event_count])

@@ -9,7 +9,7 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.depth import depth_noise
 from qqstr_ros.srr.grid import build, insert, overlapping
 from qqstr_ros.srr.looks import appearance_odds, label_odds, shown_share
-from qqstr_ros.srr.measures import TARGET, box_of, is_hand, is_unwatched, speed_of
+from qqstr_ros.srr.measures import TARGET, box_of, is_hand, is_unwatched, scale_of, speed_of
 from qqstr_ros.srr.motion import AGILE, REST, stride_of
 from qqstr_ros.srr.readings import Four, emerging_of, is_cut, lasting_odds, readings, restore, size_odds, sliver_of
 from qqstr_ros.srr.records import COVER, MODES, NOBODY, XX, X
@@ -20,6 +20,7 @@ PAIRS_EACH = 8  # the best are kept for each sighting
 
 _LEAST_NOISE = 0.02  # even a steady detector errs when things move fast or cross
 _SURE = 100.0  # log-odds
+_FLIGHT = 0.8  # picture widths a second
 _LEAPS = 0.02  # share of frames
 _CLUTTER = 0.1  # ghosts and new things a frame
 
@@ -53,8 +54,16 @@ def _filters_hold(world: Record, thing: Record) -> bool:
 
 
 @piece
+def may_be_flying(world: Record, thing: Record) -> bool:
+    """One sure sighting of a small thing says nothing of its speed, and its next box may be far from the first."""
+    return thing.hits == 1 and not thing.misses and thing.evidence > 0.6 and scale_of(thing) < 0.03 * world.picture[0]
+
+
+@piece
 def _leap(world: Record, thing: Record) -> float:
     """How far from its prediction a thing lands when it starts, stops or turns all at once."""
+    if may_be_flying(world, thing):
+        return _FLIGHT * world.picture[0] * min(world.dt, 0.05)
     return min(6 * stride_of(world, thing) + 0.7 * speed_of(thing), 2.5 * world.picture[0]) * min(world.dt, 0.15)
 
 

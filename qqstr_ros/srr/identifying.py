@@ -6,6 +6,7 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr import identity, population
 from qqstr_ros.srr.assignment import assign, note_twins
 from qqstr_ros.srr.association import FILTER_MEMORY, PAIRS_EACH, index_reach, list_pairs, pair_by_instance
+from qqstr_ros.srr.measures import TARGET
 from qqstr_ros.srr.motion import predict
 from qqstr_ros.srr.records import NOBODY
 from qqstr_ros.srr.scenery import judge_scenery
@@ -76,6 +77,9 @@ def settle_identities(
     scratch: np.ndarray,
 ) -> None:
     unseen = scratch[: _list_unseen(things, slots, scratch)]
+    room = world.capacity
+    for sighting in sightings:
+        room -= sighting.owner != NOBODY and things[sighting.owner].id != 0
     for sighting in sightings:
         slot = sighting.owner
         if slot == NOBODY:
@@ -88,8 +92,9 @@ def settle_identities(
             predecessor = identity.find_predecessor(world, things, beams, unseen, thing)
             if predecessor != NOBODY:
                 identity.merge(things, beams, slots, slot, predecessor)
-        if believed and not thing.id:
+        if believed and not thing.id and (room > 0 or thing.flags & TARGET):  # else it would go again at once
             population.confirm(world, thing)
+            room -= 1
         partner = identity.find_switch(world, things, slots, sightings, extras, slot)
         if partner != NOBODY:
             identity.swap_identities(things, beams, slots, slot, partner)

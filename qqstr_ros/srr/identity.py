@@ -99,11 +99,26 @@ def _return_rate(world: Record, old: Record, beam: np.ndarray, young: Record) ->
     for place in beam[: old.hypotheses]:
         near = picture * _nearness(young, place, spread) * (place.depth > 0)
         if share_in_view(world, place) == 0:
-            rate += place.weight * (0.1 * near + 0.1 * place.departed) * (1.0 if young.from_border else 0.2)
+            anywhere = place.departed and (
+                _is_known_to_roam(world, old) or _side_of(world, place) == _side_of(world, young)
+            )
+            rate += place.weight * (0.1 * near + 0.1 * anywhere) * (1.0 if young.from_border else 0.2)
         else:
             far = ((0.001 if young.from_border else 0.01) + 0.05 * place.shown) * ramp(unseen, 0.3, 1.0)
             rate += place.weight * ((0.03 + 0.3 * place.shown) * near + far)
     return rate
+
+
+@piece
+def _is_known_to_roam(world: Record, thing: Record) -> bool:
+    """Anything else comes back where it left: what left on the right of a belt is not what enters on the left."""
+    return is_hand(thing) or thing.flags & TARGET != 0 or world.time - thing.loaded < 1.0
+
+
+@piece
+def _side_of(world: Record, item: Record) -> int:
+    x, y = item.center[0] / world.picture[0] - 0.5, item.center[1] / world.picture[1] - 0.5
+    return int(x > 0) if abs(x) > abs(y) else 2 + int(y > 0)
 
 
 @piece

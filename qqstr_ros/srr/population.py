@@ -105,8 +105,8 @@ def fade_birth_rate(world: Record) -> None:
 
 
 @piece
-def make_room(world: Record, things: np.ndarray, slots: np.ndarray) -> None:
-    """Past the capacity, mark the least useful things as lost: ghosts and the long unseen first, targets last."""
+def make_room(world: Record, things: np.ndarray, slots: np.ndarray) -> int:
+    """Past the capacity, mark the least useful things as lost, and count them: ghosts and the long unseen first."""
     excess = -world.capacity
     for slot in slots:
         excess += not things[slot].lost
@@ -114,11 +114,13 @@ def make_room(world: Record, things: np.ndarray, slots: np.ndarray) -> None:
         least, chosen = math.inf, NOBODY
         for slot in slots:
             thing = things[slot]
-            use = min(thing.evidence, 10.0) * (1.01 - thing.gone) / (1 + world.time - thing.last_seen)
+            use = min(thing.evidence, 10.0) * (1.01 - thing.gone) / (1 + world.time - thing.last_seen) * (thing.id != 0)
             use += 100.0 * (world.time - thing.loaded < 1.0) + 1000.0 * (thing.flags & TARGET != 0)
             if use < least and not thing.lost:
                 least, chosen = use, slot
         things[chosen].lost = True
+    world.dropped[-1] = max(excess, 0)
+    return max(excess, 0)
 
 
 @piece

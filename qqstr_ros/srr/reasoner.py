@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from qqstr_ros.scene.camera import Camera
-from qqstr_ros.scene.checks import box_arrays
+from qqstr_ros.scene.checks import as_array, box_arrays, checked_detections
 from qqstr_ros.scene.clock import Clock
 from qqstr_ros.scene.compiled import unchecked
 from qqstr_ros.scene.detections import Detections
@@ -18,6 +18,7 @@ from qqstr_ros.scene.limits import MAX_BOXES_A_FRAME
 from qqstr_ros.scene.network import Model, load_network
 from qqstr_ros.scene.parameters.reasoning import SrrParameters
 from qqstr_ros.scene.stock import Stock
+from qqstr_ros.scene.turning import quarters_for, turned, turned_boxes, turned_sizes, turned_vectors
 from qqstr_ros.srr import step
 from qqstr_ros.srr.association import PAIRS_EACH
 from qqstr_ros.srr.beam import SPARE
@@ -25,7 +26,7 @@ from qqstr_ros.srr.covers import MOST_COVERS
 from qqstr_ros.srr.cues import FEATURES
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 from qqstr_ros.srr.grid import GRID
-from qqstr_ros.srr.inputs import depth_map, fill_extras
+from qqstr_ros.srr.inputs import depth_map, fill_extras, gripper_points
 from qqstr_ros.srr.records import CANDIDATES, EXTRA, HYPOTHESIS, PAIR, REVIEW, SIGHTING, THING, WORLD
 from qqstr_ros.srr.sightings import DROP_REASONS
 from qqstr_ros.srr.viewpoint import Viewpoint
@@ -59,7 +60,7 @@ class RelationReasoner:
     def _kernels(self) -> tuple[Callable[..., tuple[int, int, int, int]], Callable[..., int]]:
         """Every array that they are given is the reasoner's own, or made by `inputs`."""
         nothing = Detections(np.empty((0, 4)))
-        frame = *box_arrays(nothing), self._vocabulary.numbers([]), depth_map(nothing), 0.0
+        frame = *box_arrays(nothing), self._vocabulary.numbers([]), depth_map(nothing), gripper_points(nothing), 0.0
         graphs = 0.0, self._nodes.take(0), self._edges.take(0)
         return unchecked(step.reason, *self._memory, *frame), unchecked(step.publish, *self._memory[:5], *graphs)
 
@@ -71,7 +72,7 @@ class RelationReasoner:
         """Forget everything."""
         slots = self._parameters.capacity + _MOST_SIGHTINGS
         self.dropped: Counter[str] = Counter()
-        self._vocabulary = Vocabulary()
+        self._vocabulary, self._quarters = Vocabulary(), 0
         self._viewpoint = Viewpoint(self._default_camera)
         self._worlds = np.zeros(1, WORLD)
         self._things = np.zeros(slots + 1, THING)
@@ -96,6 +97,12 @@ class RelationReasoner:
             _LOG.info("time is back at its start, as when a recording loops: starting afresh")
             self.reset()
             self._clock.read(time)
+        given = detections
+        if given.gravity is not None:
+            self._quarters = quarters_for(as_array("gravity", given.gravity, (3,)), self._quarters)
+        if self._quarters:
+            detections = turned(checked_detections(given), given.camera or self._default_camera, self._quarters)
+            boxes = detections.boxes
         depth = self._take_evidence(detections, len(boxes))
         if not self._number:
             self._start = time
@@ -105,7 +112,7 @@ class RelationReasoner:
 
         reason, publish = self._kernels
         bad, reviews, node_count, edge_count = reason(
-            *self._memory, boxes, scores, labels, depth, float(time - self._start)
+            *self._memory, boxes, scores, labels, depth, gripper_points(detections), float(time - self._start)
         )
         if bad:
             self.dropped += Counter(dict(zip(DROP_REASONS, self._worlds[0]["dropped"].tolist(), strict=True)))
@@ -114,7 +121,18 @@ class RelationReasoner:
             step.answer(self._worlds, self._things, self._beams, self._reviews, logits)
         nodes, edges = self._nodes.take(node_count), self._edges.take(edge_count)
         edge_count = publish(*self._memory[:5], self._start, nodes, edges)
-        return RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, detections)
+        if self._quarters:
+            self._turn_back(nodes, edges[:edge_count])
+        return RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, given)
+
+    def _turn_back(self, nodes: np.ndarray, edges: np.ndarray) -> None:
+        back = -self._quarters
+        edges["box"] = turned_boxes(edges["box"], self._viewpoint.camera.size, back)
+        edges["sigma"], edges["velocity"] = turned_sizes(edges["sigma"], back), turned_vectors(edges["velocity"], back)
+        nodes["extent"], edges["entry"] = (
+            turned_sizes(nodes["extent"], back),
+            0.0,
+        )  # the refiner knows upright boxes only
 
     def _take_evidence(self, detections: Detections, count: int) -> np.ndarray:
         """Take in the optional parts of the detections, and give the depth map."""

@@ -25,7 +25,7 @@ WORLD = np.dtype(
         ("capacity", "i4"),
         ("last_id", "i4"),
         ("last_branch", "i4"),
-        ("dropped", "i4", 4),  # this frame's bad boxes, by sightings.DROP_REASONS
+        ("dropped", "i4", 5),  # this frame's bad boxes, by sightings.DROP_REASONS
         ("has_extras", "?"),
         ("has_appearance", "?"),
         ("learned", "?"),  # reviews wait for the relation predictor
@@ -169,6 +169,8 @@ THING = np.dtype(
         ("held_since", "f8"),
         ("toucher", "i4"),  # the id of a hand that overlapped it when it was last seen, or 0
         ("grasped", "?"),  # that hand has paused on it
+        ("gripper", "i4"),  # the id of a gripper from tf that holds it, or 0
+        ("grip_offset", "f8", 3),  # from that gripper, metres in the fixed frame
         ("handled", "f8"),  # when a hand last held it
         ("twin", "i4"),  # a thing that it may have been swapped with in this frame
         ("twin_odds", "f8"),

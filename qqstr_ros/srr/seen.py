@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import ramp
+from qqstr_ros.scene.boxes import iou, ramp
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.association import FILTER_MEMORY
+from qqstr_ros.srr.association import FILTER_MEMORY, may_be_flying
 from qqstr_ros.srr.depth import height_at
 from qqstr_ros.srr.edges import take_box
 from qqstr_ros.srr.history import remember
 from qqstr_ros.srr.looks import shown_share, take_looks
-from qqstr_ros.srr.measures import chance, length, scale_of, speed_of
+from qqstr_ros.srr.measures import box_of, chance, length, scale_of, speed_of
 from qqstr_ros.srr.motion import combine, restart
 from qqstr_ros.srr.records import NOBODY
 
@@ -27,12 +27,22 @@ def see_again(
     if thing.misses:
         _come_back(world, thing, beam, sighting, hypothesis)
     else:
+        if may_be_flying(world, thing) and world.dt > 0 and iou(box_of(thing), box_of(sighting)) == 0:
+            _take_off(world, thing, sighting)
         # A sliver may be of anything.
         thing.doubt *= max(0.1 + 0.5 * (1 - sighting.score), 0.9 * ramp(shown_share(thing, sighting), 0.7, 0.4))
         _count_miss(world, thing, 0.0)
     if thing.doubt < 0.01 or world.time - thing.found > 1.0:
         thing.hypotheses = 0
     take_box(world, thing, sightings, grid)
+
+
+@piece
+def _take_off(world: Record, thing: Record, sighting: Record) -> None:
+    for axis in range(2):
+        thing.velocity[axis] = (sighting.center[axis] - thing.seen_center[axis]) / world.dt
+        thing.center[axis] = sighting.center[axis]
+    restart(world, thing, 0.01)
 
 
 @piece

@@ -11,7 +11,13 @@ from qqstr_ros.srr.grid import build, insert, overlapping
 from qqstr_ros.srr.measures import HAND, PIECE, box_of
 from qqstr_ros.srr.records import NOBODY
 
-DROP_REASONS = ("box not finite", "box empty or negative", "box outside the picture", "score not finite")
+DROP_REASONS = (
+    "box not finite",
+    "box empty or negative",
+    "box outside the picture",
+    "score not finite",
+    "past srr.capacity",
+)
 FAINT = 0.25  # a score that can only continue a track
 _SMALLEST = 1e-3  # pixels
 

@@ -7,6 +7,7 @@ from qqstr_ros.srr import export, population
 from qqstr_ros.srr.camera_motion import follow_camera, shift_picture
 from qqstr_ros.srr.covers import sight_covers
 from qqstr_ros.srr.fragments import join_fragments
+from qqstr_ros.srr.grippers import follow_grippers
 from qqstr_ros.srr.identifying import match, settle_identities, update_seen
 from qqstr_ros.srr.jolts import find_common_shift
 from qqstr_ros.srr.records import CANDIDATES
@@ -37,6 +38,7 @@ def reason(
     scores: np.ndarray,
     labels: np.ndarray,
     depth: np.ndarray,
+    grippers: np.ndarray,
     time: float,
 ) -> tuple[int, int, int, int]:
     """Take in a frame. Gives the numbers of bad boxes, of reviews for the predictor, of nodes, and of edges at most."""
@@ -64,7 +66,8 @@ def reason(
     index_solids(world, things, beams, known, solids)
     relate_unseen(world, things, beams, known, scratch, solids, reviews, features, depth)
     relate_seen(world, things, known, solids)
-    population.make_room(world, things, known)
+    follow_grippers(world, things, beams, known, grippers)
+    bad += population.make_room(world, things, known)
 
     nodes, edges = export.count(things, known)
     return bad, world.reviews, nodes, edges + CANDIDATES * world.reviews

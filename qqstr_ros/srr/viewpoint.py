@@ -19,6 +19,10 @@ class Viewpoint:
         self._posed = self._supported = False
         self._down = _USUAL_DOWN
 
+    @property
+    def camera(self) -> Camera:
+        return self._camera
+
     def describe(self, world: np.void) -> None:
         camera = self._camera
         world["picture"], world["focal"] = camera.size, (camera.fx, camera.fy)
@@ -56,6 +60,8 @@ class Viewpoint:
             change, zoom = motion @ change, zoom * math.sqrt(abs(np.linalg.det(motion)))
         self._camera = camera
         self.describe(worlds[0])
+        if detections.given_pose is not None:
+            worlds[0]["pose"] = checked_matrix("Detections.given_pose", detections.given_pose, 4)[:3]
         worlds[0]["change"], worlds[0]["zoom"] = change, zoom
 
     def snapshot(self) -> np.ndarray:

@@ -19,7 +19,7 @@ _CONTAINERS = re.compile(
     r"|mug|pan|pot|suitcase|tote|tray|tub|tumbler|vase)s?\b"
 )
 _SOLIDS = re.compile(
-    r"\b(ball|barrier|bench|block|board|book|chair|couch|cube|curtain|desk|laptop|monitor|occluder|panel|pedestrian"
+    r"\b(ball|barrier|bench|block|board|book|chair|couch|cube|curtain|desk|diningtable|laptop|monitor|occluder|panel|pedestrian"
     r"|person|pillar|pole|screen|sofa|sphere|table|tv|wall)s?\b"
 )
 

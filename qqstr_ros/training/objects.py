@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from qqstr_ros.perception.geometry.planes import PlaneFinder
+from qqstr_ros.perception.geometry.planes import PlaneFinder, Surfaces
 from qqstr_ros.perception.hub import require_extra
 from qqstr_ros.perception.segmenter.candidates import FEATURES, Candidate, Terrain, candidates_at, describe
 from qqstr_ros.perception.segmenter.keyframe import Keyframe
@@ -87,9 +87,19 @@ def _recorded(path: Path) -> Iterator[Frame]:
 
 def survey(models: Models, frame: Frame) -> tuple[list[Candidate], Terrain]:
     view = View(frame)
-    surfaces = None if frame.depth is None else PlaneFinder().update(view, frame.gravity)
+    surfaces = surfaces_of(view)
     terrain, keyframe = Terrain(view, surfaces), Keyframe(models.sam, Outlines.empty(view), count(1))
-    return candidates_at(keyframe, terrain, terrain.seeds(keyframe.carried.owners == 0)), terrain
+    seeds = terrain.seeds(keyframe.carried.owners == 0)
+    return candidates_at(terrain.window_for(keyframe, seeds), terrain, seeds), terrain
+
+
+def surfaces_of(view: View) -> Surfaces | None:
+    """In a room or on a shelf, what things stand on is itself raised. So one frame in four gets a floor."""
+    if view.frame.depth is None:
+        return None
+    surfaces = PlaneFinder().update(view, view.frame.gravity)
+    is_room = surfaces.support is not None and view.color.sum() % 4 == 0
+    return replace(surfaces, surface=surfaces.surface - np.float32(0.7)) if is_room else surfaces
 
 
 def example(candidates: list[Candidate], terrain: Terrain) -> tuple[np.ndarray, np.ndarray]:

@@ -14,6 +14,7 @@ from qqstr_ros.scene.checks import checked_frame
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.sources.pictures import decode_picture
 
+UNNAMED_WORLD = "world"  # the frame of poses that came with a file
 _NOT_ARRAYS = ("number", "time", "stamp", "optical_frame", "fixed_frame", "camera", "color", "depth", "detections")
 
 
@@ -41,6 +42,9 @@ def unpack_frame(message: Any) -> Frame:
         _picture(message.color, message.compressed_color),
         _picture(message.depth, message.compressed_depth),
         detections=unpack_evidence(message.detections[0]) if message.detections else None,
+        fixed_frame=""
+        if message.capture.fixed_frame in (UNNAMED_WORLD, message.capture.optical_frame)
+        else message.capture.fixed_frame,
         **unpack_arrays(message.arrays),
     )
     return checked_frame(frame)

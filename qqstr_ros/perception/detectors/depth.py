@@ -5,7 +5,9 @@ import numpy as np
 
 from qqstr_ros.perception.detectors.arms import Arms, parts_of_arms
 from qqstr_ros.perception.detectors.pieces import continuous, surface_gap
+from qqstr_ros.perception.detectors.printing import Print
 from qqstr_ros.perception.detectors.splitting import Splitter, scraps
+from qqstr_ros.perception.detectors.steadiness import Steadiness
 from qqstr_ros.perception.geometry.ground import BEYOND, EMPTY, FAINT, RAISED, UNKNOWN
 from qqstr_ros.perception.geometry.planes import Surfaces
 from qqstr_ros.perception.regions import Regions, detections_of
@@ -20,19 +22,24 @@ _SQUARE = np.ones((3, 3), np.uint8)
 
 class DepthDetector:
     def __init__(self) -> None:
-        self._splitter, self._arms = Splitter(), Arms()
+        self._splitter, self._arms, self._steadiness = Splitter(), Arms(), Steadiness()
+        self._print = Print()
         self._last: tuple[np.ndarray, np.ndarray] | None = None  # the last frame's objects' pixels, and its colours
         self._reported = np.zeros(1, bool)  # by the last frame's regions
 
     def detect(self, view: View, surfaces: Surfaces, camera_moves: bool) -> Detections:
-        foreground, depth, heights = _foreground(view, surfaces, self._stayed(view))
-        regions = self._splitter.update(view, foreground, depth, surfaces.noise)
+        foreground, raised, depth, heights = _foreground(view, surfaces, self._stayed(view))
+        regions = self._splitter.update(
+            view, foreground, depth, surfaces.noise, self._print.update(view, surfaces, raised)
+        )
+        self._print.learn(regions)
         lowest, highest, distances = _height_ranges(regions.picture, len(regions.areas), heights, view.depth)
         arms = self._arms.update(view, regions, depth, lowest)
         doubtful = parts_of_arms(regions, arms, view, lowest, distances) & ~self._reported[regions.origins]
         regions.freedom[doubtful] = 0
         regions.freedom[arms] = np.inf  # a hand never becomes one with what it holds
-        self._reported = _are_objects(regions, view, highest, distances, surfaces.reach) & ~doubtful
+        candidates = _are_objects(regions, view, highest, distances, surfaces.reach) & ~doubtful
+        self._reported = self._steadiness.update(regions, candidates, view.frame.time)
         numbers, self._last = np.flatnonzero(self._reported), (self._reported.take(regions.picture), view.color)
         found = detections_of(regions.picture, numbers, regions.boxes, view)
         found.flags = np.where(arms[numbers], Flag.HAND, Flag.PIECE).astype(np.uint8)
@@ -46,15 +53,15 @@ class DepthDetector:
         return self._last[0] & (cv2.transform(cv2.absdiff(view.color, self._last[1]), np.ones((1, 3))) < 24)
 
 
-def _foreground(view: View, surfaces: Surfaces, last: np.ndarray | bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Which pixels show objects; the depth, with its holes in them filled; and each pixel's height."""
+def _foreground(view: View, surfaces: Surfaces, last: np.ndarray | bool) -> tuple[np.ndarray, ...]:
+    """The objects' pixels; those that depth alone shows; the depth, with its holes in them filled; and all heights."""
     camera, depth = view.camera, view.depth.copy()
     kinds, heights = surfaces.classify(view)
     raised = (kinds == RAISED) | ((kinds == FAINT) & last)  # a flat thing that was seen does not flicker
     foreground = cv2.morphologyEx(raised.view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
     _trim(foreground, view.color)
     _complete(foreground, depth, kinds, view.color, surface_gap(camera.fx, surfaces.noise))
-    return foreground, depth, heights
+    return foreground, foreground & (kinds == RAISED), depth, heights
 
 
 def _are_objects(regions: Regions, view: View, highest: np.ndarray, distances: np.ndarray, reach: float) -> np.ndarray:

@@ -25,6 +25,7 @@ class Pieces:
     lengths: np.ndarray  # (m,) of the border along which they touch in depth too
     measured: np.ndarray  # (m,) the part of that length at which the crease could be measured
     creases: np.ndarray  # (m,) 1 at the limit between one object and two
+    printed: np.ndarray  # the printed body in which it lies, or 0
 
 
 def borders_of(samples: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -45,7 +46,7 @@ def weigh_seams(
     """
     a, b = pieces.pairs.T
     same = (pieces.owners[a] == pieces.owners[b]) & (pieces.owners[a] > 0)
-    contrast, apart = contrasts(pieces.tones, pieces.pairs), _former_parts(pieces)
+    contrast, apart = contrasts(pieces.tones, pieces.pairs), _with_largest(pieces, pieces.owners)
     if relief is None:
         evidence, forced = _by_outline(pieces, last, same, contrast)
         apart = apart[_fit_together(pieces, last, apart)]
@@ -53,7 +54,10 @@ def weigh_seams(
         evidence, forced = _by_surface(pieces, same, contrast)
         bridged = _bridged(pieces.boxes[apart], relief[1])
         apart = np.r_[apart[bridged], kindred(pieces.boxes, pieces.depths, relief[0])]
-    apart = apart[contrasts(pieces.tones, apart) < _ONE_COLOR]
+    # Depth has parted printed bodies, whose mean colours are often alike.
+    evidence = np.where(_are_two(pieces, pieces.pairs) & ~same, np.minimum(evidence, 0), evidence)
+    apart = apart[(contrasts(pieces.tones, apart) < _ONE_COLOR) & ~_are_two(pieces, apart)]
+    apart = np.r_[apart, _with_largest(pieces, pieces.printed)]
     smaller = pieces.areas[apart].min(axis=1)
     # Two walls of one box can stay apart for long behind an arm, but were never free of each other.
     bound = last.freedom[pieces.owners[apart]].min(axis=1) <= SETTLED
@@ -84,12 +88,17 @@ def _fit_together(pieces: Pieces, last: Regions, pairs: np.ndarray) -> np.ndarra
     return (span <= last.boxes[pieces.owners[pairs[:, 0]], 2:] + 2).all(axis=1)
 
 
-def _former_parts(pieces: Pieces) -> np.ndarray:
-    """Pairs of a piece and the largest one that was the same object in the last frame."""
-    order = np.lexsort((-pieces.areas, pieces.owners))
-    owners, first = np.unique(pieces.owners[order], return_index=True)
-    pairs = np.c_[np.arange(len(order)), order[first][owners.searchsorted(pieces.owners)]]
-    return pairs[(pieces.owners > 0) & (pairs[:, 0] != pairs[:, 1])]
+def _are_two(pieces: Pieces, pairs: np.ndarray) -> np.ndarray:
+    first, second = pieces.printed[pairs].T
+    return (first != second) & (np.minimum(first, second) > 0)
+
+
+def _with_largest(pieces: Pieces, groups: np.ndarray) -> np.ndarray:
+    """Pairs of a piece and the largest one of its group. Group 0 is none."""
+    order = np.lexsort((-pieces.areas, groups))
+    numbers, first = np.unique(groups[order], return_index=True)
+    pairs = np.c_[np.arange(len(order)), order[first][numbers.searchsorted(groups)]]
+    return pairs[(groups > 0) & (pairs[:, 0] != pairs[:, 1])]
 
 
 def _bridged(boxes: np.ndarray, hidden: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from qqstr_ros.perception.detectors.pieces import border_samples, claim, grow, s
 from qqstr_ros.perception.detectors.seams import Pieces, borders_of, weigh_seams
 from qqstr_ros.perception.regions import MARGIN, SETTLED, Regions, measure
 from qqstr_ros.perception.view import View
+from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.scene.detection_rows import shared_areas
 
 _LEAST_PIECE = 10  # pixels
@@ -22,19 +23,32 @@ class Splitter:
         self._time: float | None = None
         self._memory: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
-    def update(self, view: View, foreground: np.ndarray, depth: np.ndarray | None = None, noise: float = 0) -> Regions:
-        """`depth` has the view's size, in metres, and `noise` is that of 1/z."""
+    def update(
+        self,
+        view: View,
+        foreground: np.ndarray,
+        depth: np.ndarray | None = None,
+        noise: float = 0,
+        printed: np.ndarray | None = None,
+    ) -> Regions:
+        """`depth` has the view's size, in metres, and `noise` is that of 1/z.
+
+        `printed` numbers the bodies whose colours say nothing of where they end. Each counts as having one colour.
+        """
         z = np.zeros(foreground.shape, np.float32) if depth is None else depth
         gap = surface_gap(view.camera.fx, noise)
         tones = tones_of(view.color, foreground)
         claims = np.zeros(foreground.shape, np.int32)
+        printed = claims if printed is None else printed
+        _blend(tones, printed, int(printed.max()) + 1)
         if self._memory is not None:
             claims = claim(foreground, tones, z, gap, self._memory, self._last.shifts)
-        picture, solid, count = _cut(foreground, tones, z, gap, claims)
+        picture, solid, count = _cut(foreground, tones, z, gap, claims + np.int32(len(self._last.areas)) * printed)
         pieces = Pieces(
             *measure(picture, count),
             *summarise(picture, count, tones, z, claims),
             *borders_of(border_samples(picture, z, gap, view.camera.fx), count),
+            summarise(picture, count, tones, z, printed)[2],
         )
         relief = None if depth is None else (view.camera.fx, foreground | (depth == 0))
         settled = np.where(self._last.settled[pieces.owners], pieces.owners, 0).astype(np.int32)
@@ -63,6 +77,23 @@ class Splitter:
         free = origins > 0
         free[contacts[contacts[:, 0] != contacts[:, 1]]] = False
         return Regions(picture, boxes, areas, origins, np.where(free, freedom + elapsed, slow), shifts)
+
+
+@kernel
+def _blend(tones: np.ndarray, bodies: np.ndarray, count: int) -> None:
+    sums = np.zeros((count, 4))
+    for y in range(bodies.shape[0]):
+        for x in range(bodies.shape[1]):
+            if bodies[y, x]:
+                sums[bodies[y, x], 3] += 1
+                for channel in range(3):
+                    sums[bodies[y, x], channel] += tones[y, x, channel]
+    for y in range(bodies.shape[0]):
+        for x in range(bodies.shape[1]):
+            if bodies[y, x]:
+                for channel in range(3):
+                    tones[y, x, channel] = sums[bodies[y, x], channel] / sums[bodies[y, x], 3]
+                tones[y, x, 3] = np.hypot(tones[y, x, 1], tones[y, x, 2])
 
 
 def _cut(

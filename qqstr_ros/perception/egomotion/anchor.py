@@ -4,6 +4,7 @@ import numpy as np
 
 from qqstr_ros.scene.camera import inverse
 from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.frame import Frame
 
 _ABRUPT = 0.04  # radians, or metres over the scene's distance, by which a step may differ from the one before
 _IMPOSSIBLE = 9.0  # the same, for each second between two frames: no camera starts off that fast
@@ -23,6 +24,24 @@ class Anchor:
         self.offset = np.eye(4)  # undoes the jumps so far
         self._last: tuple[np.ndarray, np.ndarray, float] | None = None  # pose, box centres, time
         self._step = np.eye(4)
+        self._to_given: np.ndarray | None = None  # from the steady frame to the fixed frame as it now is
+        self._has_z_up: bool | None = None
+
+    def relate(self, frame: Frame, found: Detections) -> None:
+        """Give detections that have their steady pose the given one too, and gravity from it if they lack that."""
+        if frame.pose is not None and found.pose is not None:
+            self._to_given = frame.pose @ inverse(found.pose)
+            if self._has_z_up is None:
+                # A camera starts out level or looking down. Only tf's word is taken that it is on its side or head.
+                self._has_z_up = bool(frame.pose[2, 2] < 0.3 if frame.fixed_frame else frame.pose[2, 1:3].sum() < -0.7)
+            if (
+                self._has_z_up
+                and found.gravity is None
+                and (frame.fixed_frame or frame.color is not None or frame.depth is not None)
+            ):
+                found.gravity = -frame.pose[2, :3]
+        if self._to_given is not None and found.pose is not None:
+            found.given_pose = self._to_given @ found.pose
 
     def update(self, pose: np.ndarray, detections: Detections, time: float, focal: float) -> np.ndarray:
         steady, centers = self.offset @ pose, detections.boxes[:, :2] + detections.boxes[:, 2:] / 2

@@ -19,7 +19,6 @@ class EgoMotion:
         self._odometry, self._picture_motion = Odometry(pose), PictureMotion()
         self._homography: np.ndarray | None = None
         self._has_depth = False
-        self._upright: bool | None = None
         self._moved_at = -np.inf
 
     def forget_pixels(self) -> None:
@@ -44,14 +43,6 @@ class EgoMotion:
             self.pose = given
         if last is not None and self.pose is not None and separation(last, self.pose, 1.0) > _STILL:
             self._moved_at = frame.time
-        down = self._gravity(frame.pose)
-        found.pose, found.gravity = self.pose, down if found.gravity is None else found.gravity
+        found.pose = self.pose
+        anchor.relate(frame, found)
         found.motion = self._homography if self.pose is None and frame.depth is None else None
-
-    def _gravity(self, pose: np.ndarray | None) -> np.ndarray | None:
-        """From the pose, if its frame has z up: then a camera starts out level or looking down, and not on its head."""
-        if pose is None:
-            return None
-        if self._upright is None:
-            self._upright = bool(-pose[2, 1:3].sum() > 0.7)
-        return -pose[2, :3] if self._upright else None

@@ -96,17 +96,17 @@ class PlaneFinder:
     def _up(self, planes: np.ndarray, shares: np.ndarray, behind: np.ndarray, loose: np.ndarray) -> np.ndarray | None:
         """With nothing to say which way is down, it is towards the large plane on which most things stand.
 
-        Most cameras are upright, and a plane that has served as the support keeps serving. One that has more behind it
-        than on it is the face of an object.
+        Most cameras are upright, and a plane that has served as the support keeps serving. One that has much behind it
+        is likelier the face of an object.
         """
         if not len(planes):
             return None
         heights = planes[:, :3] @ loose.T + planes[:, 3:]
         standing = ((heights > _STANDING[0]) & (heights < _STANDING[1])).sum(axis=1) + 10
-        odds = np.where(planes[:, 1] < -0.35, _UPRIGHT, behind < shares)
+        odds = np.where(planes[:, 1] < -0.35, _UPRIGHT, 1.0)
         if self._support is not None:
             odds = np.where(planes[:, :3] @ self._support[:3] > _KEPT, _UPRIGHT**2, odds)
-        return planes[(standing * shares * odds).argmax(), :3] if odds.any() else None
+        return planes[(standing * shares * odds / (1 + behind / shares)).argmax(), :3]
 
     def _choose(
         self, planes: np.ndarray, shares: np.ndarray, down: np.ndarray | None, up: np.ndarray | None

@@ -87,11 +87,12 @@ class HandFinder:
         if frame.grippers is None:
             return []
         grippers, half = [], self._parameters.gripper_size / 2
-        for point in frame.grippers[frame.grippers[:, 2] > half]:
-            low, high = frame.camera.project(point + np.outer((-half, half), (1, 1, 0)))
-            box = _clipped(low, high, frame)
-            if box[2:].min() > 0:
-                grippers.append((box, 1.0, np.full((KEYPOINTS, 2), np.nan), point))
+        for point in frame.grippers:
+            box = np.zeros(4)
+            if point[2] > half:
+                low, high = frame.camera.project(point + np.outer((-half, half), (1, 1, 0)))
+                box = _clipped(low, high, frame)
+            grippers.append((box, 1.0, np.full((KEYPOINTS, 2), np.nan), point))
         return grippers
 
 

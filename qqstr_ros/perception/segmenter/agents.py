@@ -25,16 +25,16 @@ class Conduct:
 
     is_tethered: bool = True  # it has always touched the picture's border
     has_rested: bool = False  # on the support
-    path: float = 0.0  # working pixels, while the camera stood still
+    travel: complex = 0  # working pixels, while the camera stood still
 
     def observe(self, keyframe: Keyframe, instance: Instance, mask: np.ndarray) -> Instance:
         """The instance, as a hand or an arm if it behaves as one."""
         view, template = keyframe.view, keyframe.carried.template_of(instance.number)
         self.is_tethered &= borders_touched(mask) > 0
         self.has_rested |= not is_aloft(keyframe, mask) and not is_agent(instance)
-        if template is not None and not keyframe.request.camera_moves:
-            self.path += float(np.hypot(*template.travel))
-        if is_agent(instance) or instance.flags & Flag.TARGET or self.path < _MOVED * view.camera.width:
+        if template is not None and not keyframe.request.camera_moves and template.fit > 0.5:
+            self.travel += complex(*template.travel) * (share_in(mask, keyframe.changed) > 0.03)
+        if is_agent(instance) or instance.flags & Flag.TARGET or abs(self.travel) < _MOVED * view.camera.width:
             return instance
         is_skin = share_in(mask, skin_mask(view.color)) > 0.4
         reaches = self.is_tethered and box_of(mask)[2:].max() > _REACH * view.camera.width

@@ -1,9 +1,10 @@
 """Masks that may be whole objects, and what depth and the model say for and against each."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from qqstr_ros.perception.geometry.planes import Surfaces
 from qqstr_ros.perception.geometry.relief import bends_of
 from qqstr_ros.perception.geometry.segments import convex_segments
-from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading, best_fitting
+from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading, Window, best_fitting
 from qqstr_ros.perception.segmenter.outlines import borders_touched, box_of, grown, overlap
 from qqstr_ros.perception.view import View
 
@@ -22,8 +23,10 @@ _SAME = 0.8  # overlap at which two masks are one candidate
 _LEAST_QUALITY = 0.25
 _MOST_SEEDS = 64
 _LEAST_SPACING = 10  # working pixels
+_CROWDED = 0.15  # share of a quarter of the picture
 _CREASE = 0.5  # radians
 _STANDS_OUT = 14  # of contrast
+_HOLE = 24  # working pixels: half the width of a hole in the depth that may be an object
 _MARGIN = 8  # working pixels
 
 
@@ -53,12 +56,13 @@ class Terrain:
         """What stands on the support, and what stands out from its surroundings there."""
         if self.surfaces is None:
             return self.contrast > _STANDS_OUT
-        near = cv2.morphologyEx((self.support | self.raised).view(np.uint8), cv2.MORPH_CLOSE, np.ones((31, 31))) > 0
+        scene = np.pad(self.support | self.raised, _HOLE).view(np.uint8)
+        near = cv2.morphologyEx(scene, cv2.MORPH_CLOSE, np.ones((2 * _HOLE + 1,) * 2))[_HOLE:-_HOLE, _HOLE:-_HOLE] > 0
         return self.raised | (near & ((self.contrast > _STANDS_OUT) | ~self.known))
 
     def seeds(self, wanted: np.ndarray) -> np.ndarray:
         """(n, 2) points, evenly over the likely pixels and away from creases."""
-        inside = cv2.distanceTransform((self.likely & wanted).view(np.uint8), cv2.DIST_L2, 3)
+        inside = cv2.distanceTransform(np.pad(self.likely & wanted, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
         apart = cv2.distanceTransform((self.inward < _CREASE).view(np.uint8), cv2.DIST_L2, 3)
         depth = np.minimum(inside, apart + 1.5)
         spacing = max(_LEAST_SPACING, np.sqrt(np.count_nonzero(inside > 1.5) / _MOST_SEEDS))
@@ -70,6 +74,22 @@ class Terrain:
             points.append(place)
             cv2.circle(depth, place, round(spacing), (0,), -1)
         return np.array(points, float).reshape(-1, 2)
+
+    def window_for(self, keyframe: Keyframe, points: np.ndarray) -> Window:
+        """One that takes in all that these points lie on."""
+        columns, rows = points.astype(int).T
+        parts = cv2.connectedComponents(grown(self.likely, 2).view(np.uint8))[1]
+        return keyframe.window_round(box_of(np.isin(parts, parts[rows, columns])))
+
+    def crowded_windows(self, keyframe: Keyframe, owned: np.ndarray) -> Iterator[tuple[Window, np.ndarray]]:
+        """The quarters of the picture in which much stands unexplained, as in a room, each with points to try."""
+        width, height = self.view.camera.size
+        for x, y in product((0, width // 2), (0, height // 2)):
+            quarter = np.zeros_like(owned)
+            quarter[y : y + height // 2, x : x + width // 2] = True
+            wanted = quarter & ~grown(owned, 3)
+            if np.count_nonzero(wanted & self.raised) > _CROWDED * owned.size / 4:
+                yield keyframe.window_round(box_of(quarter)), self.seeds(wanted & grown(self.raised, 4))
 
 
 @dataclass(eq=False)
@@ -93,14 +113,12 @@ def shared_pixels(masks: list[np.ndarray]) -> np.ndarray:
     return cells @ cells.T
 
 
-def candidates_at(keyframe: Keyframe, terrain: Terrain, points: np.ndarray) -> list[Candidate]:
+def candidates_at(window: Window, terrain: Terrain, points: np.ndarray) -> list[Candidate]:
     """The depth's segments and the model's masks at these points.
 
     Each is asked for again by its box, which gives a whole and steady answer.
     """
     columns, rows = points.astype(int).T
-    parts = cv2.connectedComponents(grown(terrain.likely, 2).view(np.uint8))[1]
-    window = keyframe.window_round(box_of(np.isin(parts, parts[rows, columns])))
     answers = window.at_points(points)
     first = distinct([Candidate.of(each) for answer in answers for each in answer if each.quality > _LEAST_QUALITY])
     first = first[: _MOST_SEEDS * 3 // 4]
@@ -113,7 +131,8 @@ def candidates_at(keyframe: Keyframe, terrain: Terrain, points: np.ndarray) -> l
     segments = [
         Candidate(body, it.quality * overlap(body, it.mask), 0.0, 0) for body, it in zip(bodies, again, strict=False)
     ]
-    return distinct(again + [replace(each, votes=0) for each in first]) + segments
+    masks = distinct(again + [replace(each, votes=0) for each in first])
+    return [each for each in masks if not window.cuts(each.mask)] + segments
 
 
 def distinct(candidates: list[Candidate]) -> list[Candidate]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from qqstr_ros.perception.request import Request
 from qqstr_ros.perception.segmenter.carrying import changes
-from qqstr_ros.perception.segmenter.outlines import Outlines, box_of
+from qqstr_ros.perception.segmenter.outlines import Outlines, borders_touched, box_of, grown
 from qqstr_ros.perception.segmenter.sam import BOTTOM_RIGHT, INSIDE, TOP_LEFT, Encoding, Masks, Memory, Sam
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detection_rows import overlaps
@@ -83,6 +83,11 @@ class Window:
         x, y, w, h = (value * self.view.step for value in self.box)
         return self.sam.encode(self.view.frame.color[y : y + h, x : x + w])
 
+    def cuts(self, mask: np.ndarray) -> bool:
+        """Whether a mask ends at an edge of the window that is not the picture's."""
+        x, y, w, h = self.box
+        return borders_touched(mask[y : y + h, x : x + w]) > borders_touched(mask)
+
     def at_points(self, points: np.ndarray) -> list[list[Reading]]:
         return self._prompt(points[:, None] + 0.5, [INSIDE])
 
@@ -128,6 +133,12 @@ class Keyframe:
         """Metres above the support; meaningless where there is no depth."""
         surfaces = self.request.surfaces
         return self.view.soft[1] if surfaces is None else surfaces.classify(self.view)[1]
+
+    @cached_property
+    def background(self) -> np.ndarray:
+        """What depth shows to be the support, a wall or far away."""
+        surfaces, known = self.request.surfaces, self.view.soft[1] > 0
+        return known if surfaces is None else known & ~grown(surfaces.divide(self.view)[0], 2)
 
     @cached_property
     def whole(self) -> Window:

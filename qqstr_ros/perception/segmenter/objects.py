@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from qqstr_ros.perception.segmenter.agents import PERSON, Conduct, is_agent, is_attached
-from qqstr_ros.perception.segmenter.candidates import LEAST_AREA, Terrain
+from qqstr_ros.perception.segmenter.agents import Conduct, is_agent, is_attached
+from qqstr_ros.perception.segmenter.candidates import LEAST_AREA, Candidate, Terrain
 from qqstr_ros.perception.segmenter.carrying import carry, changes
-from qqstr_ros.perception.segmenter.discovery import chosen, judged, sure_boxes
+from qqstr_ros.perception.segmenter.discovery import chosen, judged
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading
 from qqstr_ros.perception.segmenter.likeness import color_share, colors_of
 from qqstr_ros.perception.segmenter.models import Models
+from qqstr_ros.perception.segmenter.naming import sure_boxes, with_names, with_people
 from qqstr_ros.perception.segmenter.outlines import (
     Drawn,
     Instance,
@@ -24,7 +25,6 @@ from qqstr_ros.perception.segmenter.outlines import (
     share_in,
 )
 from qqstr_ros.perception.view import View
-from qqstr_ros.scene.detection_rows import overlaps, take
 from qqstr_ros.scene.detections import Detections
 
 MOST_OBJECTS = 100
@@ -32,6 +32,7 @@ _UNDISTURBED = 0.85  # share of its pixels that are as they were
 _PROBATION = 0.15  # seconds that a newcomer must last
 _SEED_COST = 0.012  # seconds of input until the next search, for each point that was tried
 _NAMING = 1.0  # seconds between runs of the detector
+_NO_NAMES = Detections(np.empty((0, 4)), labels=[])
 _DORMANT = 24  # objects that have vanished, and are looked for where they were
 _WHOLE = 0.8  # share of its area that an uncovered object keeps
 _STALE = 3.0  # seconds after which a smaller view of an object stands for the whole
@@ -74,38 +75,27 @@ class Objects:
         return outlines
 
     def _search(self, keyframe: Keyframe, outlines: Outlines) -> Outlines:
-        view, owned, before = keyframe.view, outlines.owners > 0, self._searched
-        changed = np.ones_like(owned) if before is None else grown(changes(before, view), 3)
-        terrain = Terrain(view, keyframe.request.surfaces)
-        seeds = terrain.seeds(changed & ~grown(owned, 2))
+        """Where something has changed since the last search. The first is thorough, and later ones keep to a budget."""
+        view, before, terrain = keyframe.view, self._searched, Terrain(keyframe.view, keyframe.request.surfaces)
+        changed = np.ones_like(terrain.known) if before is None else grown(changes(before, view), 3)
+        shown_from = -np.inf if before is None else keyframe.time + _PROBATION
+        seeds = terrain.seeds(changed & ~grown(outlines.owners > 0, 2))
         self._searched, self._next_search = view, keyframe.time + _SEED_COST * len(seeds)
         if not len(seeds):
             return outlines
-        outlines, named = self._name(keyframe, outlines)
-        shown_from = -np.inf if before is None else keyframe.time + _PROBATION
-        for each in chosen(judged(keyframe, terrain, seeds, named, self._models.judge), owned):
-            agents = (it.instance for it in outlines.templates if is_agent(it.instance) and not each.label)
-            agent = next((it for it in agents if is_attached(keyframe, each.mask, outlines.mask_of(it.number))), None)
-            if agent is not None and before is not None:
-                outlines = outlines.adding([(agent, outlines.mask_of(agent.number) | each.mask)])
-            elif len(outlines.templates) < MOST_OBJECTS:
-                outlines = outlines.adding([(Instance(next(keyframe.numbers), each.label, 0, shown_from), each.mask)])
+        named, people, window = _NO_NAMES, np.empty((0, 4)), terrain.window_for(keyframe, seeds)
+        if keyframe.time >= self._next_naming and view.frame.color is not None:
+            self._next_naming = keyframe.time + _NAMING
+            things, people = sure_boxes(keyframe, self._models.detector.detect(view.frame.color))
+            outlines, named = with_names(outlines, things)
+        candidates = judged(window, terrain, seeds, named, self._models.judge)
+        outlines = with_people(
+            keyframe, _adopted(keyframe, outlines, terrain, candidates, shown_from), people, shown_from
+        )
+        for window, seeds in terrain.crowded_windows(keyframe, outlines.owners > 0) if before is None else ():
+            candidates = judged(window, terrain, seeds, _NO_NAMES, self._models.judge)
+            outlines = _adopted(keyframe, outlines, terrain, candidates, shown_from)
         return outlines
-
-    def _name(self, keyframe: Keyframe, outlines: Outlines) -> tuple[Outlines, Detections]:
-        """The outlines with the detector's names, and those of its boxes that are none of them."""
-        view = keyframe.view
-        if keyframe.time < self._next_naming or view.frame.color is None:
-            return outlines, Detections(np.empty((0, 4)))
-        self._next_naming = keyframe.time + _NAMING
-        named = sure_boxes(self._models.detector.detect(view.frame.color))
-        named.boxes, templates = named.boxes / view.step, list(outlines.templates)
-        shared = overlaps(outlines.boxes(), named.boxes)
-        for index, row in zip(*np.nonzero(shared > 0.7), strict=True):
-            instance = templates[index].instance
-            if named.labels and not instance.label and (named.labels[row] != PERSON or not instance.flags):
-                templates[index] = replace(templates[index], instance=replace(instance, label=named.labels[row]))
-        return replace(outlines, templates=templates), take(named, ~(shared > 0.7).any(axis=0))
 
     def _take_stock(self, keyframe: Keyframe, outlines: Outlines, others: set[int]) -> Outlines:
         known, templates = {}, list(outlines.templates)
@@ -128,6 +118,19 @@ class Objects:
                 self._dormant.append(replace(gone.whole, velocity=np.zeros(2)))
         self._known = known
         return replace(outlines, templates=templates)
+
+
+def _adopted(
+    keyframe: Keyframe, outlines: Outlines, terrain: Terrain, candidates: list[Candidate], shown_from: float
+) -> Outlines:
+    for each in chosen(candidates, outlines.owners > 0, terrain.segments):
+        agents = (it.instance for it in outlines.templates if is_agent(it.instance) and shown_from > -np.inf)
+        agent = next((it for it in agents if is_attached(keyframe, each.mask, outlines.mask_of(it.number))), None)
+        if agent is not None and not each.label:
+            outlines = outlines.adding([(agent, outlines.mask_of(agent.number) | each.mask)])
+        elif len(outlines.templates) < MOST_OBJECTS:
+            outlines = outlines.adding([(Instance(next(keyframe.numbers), each.label, 0, shown_from), each.mask)])
+    return outlines
 
 
 def _refreshed(keyframe: Keyframe, templates: list[Template]) -> Drawn:
@@ -181,9 +184,10 @@ def _continued(
         return agreement + reading.quality / 2 - (0.5 if is_agent(template.instance) else 2.0) * strange
 
     best = max(readings, key=merit)
-    if merit(best) < 0.8:
-        return mask
-    return best.mask | (mask & ~grown(~mask, 1)) if is_agent(template.instance) else best.mask & ~others
+    found = best.mask & ~others if merit(best) > 0.8 else mask
+    if is_agent(template.instance):  # the model may answer with one link of an arm
+        found = found | (mask & ~grown(~mask, 1))
+    return found & ~keyframe.background if share_in(mask, keyframe.background) < 0.2 else found
 
 
 def _relit(keyframe: Keyframe, template: Template, expected: np.ndarray, readings: list[Reading]) -> np.ndarray | None:

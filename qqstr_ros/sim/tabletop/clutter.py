@@ -40,7 +40,7 @@ def _clash(prop: Prop, other: Prop, floor: float) -> bool:
 
 
 def household(rng: np.random.Generator, is_carton: bool = False) -> Prop:
-    makers = _carton, _carton, _tin, _bottle, _bowl, _mug, _fruit, _pen
+    makers = _carton, _carton, _tin, _bottle, _bowl, _mug, _fruit, _pen, _pen
     label, parts, size = makers[0 if is_carton else rng.integers(len(makers))](rng)
     printed = rng.random() < {"box": 0.85, "can": 0.7, "bottle": 0.6, "cup": 0.4}.get(label, 0.0)
     prop = Prop(label=label, parts=parts, size=size, color=paint(rng), grip=Grip((0, 0, 0), size[0] / 2))
@@ -107,6 +107,6 @@ def _fruit(rng: np.random.Generator) -> _Made:
 
 
 def _pen(rng: np.random.Generator) -> _Made:
-    width, half = rng.uniform((0.009, 0.05), (0.022, 0.1))
+    width, half = rng.uniform((0.006, 0.05), (0.018, 0.1))
     cap = shapes.capsule((0.5 * half, 0, 0), (half, 0, 0), 0.55 * width).painted(paint(rng))
     return "pen", [shapes.capsule((-half, 0, 0), (half, 0, 0), width / 2), cap], (2 * half, width, width)

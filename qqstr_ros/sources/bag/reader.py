@@ -56,6 +56,11 @@ def _files_of(path: Path) -> list[Path]:
     return [file for file in files if file.stat().st_size > _HEADER_BYTES] or files
 
 
+def _short(kind: str) -> str:
+    """Such as Image. Many packages have a DetectionArray, so that keeps its package."""
+    return kind.replace("/msg/", "/") if kind.endswith("/DetectionArray") else kind.rsplit("/", 1)[-1]
+
+
 def _reader_of(path: Path) -> Reader:
     reader = Reader(path)
     if is_unfinished(path):
@@ -73,7 +78,7 @@ class BagReader:
                 self._reader.is2, self._reader.readers = True, [_reader_of(file) for file in files]
             self._reader.open()
         topics = {name: topic for name, topic in self._reader.topics.items() if topic.msgcount and topic.msgtype}
-        self.types = {name: str(topic.msgtype).rsplit("/", 1)[-1] for name, topic in topics.items()}  # such as Image
+        self.types = {name: _short(str(topic.msgtype)) for name, topic in topics.items()}
         self.counts = {name: topic.msgcount for name, topic in topics.items()}
 
     def close(self) -> None:

@@ -13,12 +13,14 @@ from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters.camera import CameraParameters
 from qqstr_ros.scene.source import DEFAULT_FPS, Source, name_of
+from qqstr_ros.sources.axes import Axes
 from qqstr_ros.sources.bag.pairing import Pairing, Stamped, Timing
 from qqstr_ros.sources.bag.reader import BagReader, Record
 from qqstr_ros.sources.bag.topics import Topics
 from qqstr_ros.sources.bag.transforms import Transforms
 from qqstr_ros.sources.images import decode_mask
-from qqstr_ros.sources.messages import camera_of, detections_of, frame_of, nanoseconds
+from qqstr_ros.sources.lens import rectified
+from qqstr_ros.sources.messages import camera_of, detections_of, frame_of, lens_of, nanoseconds
 from qqstr_ros.sources.pictures import BrokenPictureError, nearest, resized
 
 logger = logging.getLogger(__name__)
@@ -42,7 +44,8 @@ class BagSource(Source):
         if topics.depth in tolerances:
             tolerances[topics.depth] = min(1.1 * (self._timings[topics.depth].period or period), _STALEST_DEPTH)
         self._pairing = Pairing(self._lead, self._timings, tolerances)
-        self._infos: deque[Any] = deque(maxlen=2)  # the calibrations of the latest two picture sizes
+        self._infos: deque[Any] = deque(maxlen=2)  # the latest two calibrations
+        self._axes = Axes()
         self._optical_frame = self._find_optical_frame()
         self._tf_topics = [topic for topic, kind in bag.types.items() if kind.lower() == "tfmessage"]
         self._transforms = self._survey_transforms()
@@ -86,7 +89,7 @@ class BagSource(Source):
                 self._transforms.add(record.message, record.received, static=False)
             elif record.topic != info:
                 yield record
-            elif (record.message.width, record.message.height) != (self._infos[-1].width, self._infos[-1].height):
+            elif camera_of(record.message) != camera_of(self._infos[-1]):
                 self._infos.append(record.message)
 
     def _read(self, topics: Sequence[str]) -> Iterator[Record]:
@@ -100,13 +103,16 @@ class BagSource(Source):
         )
         frame = Frame(number, 0.0, self._camera()) if color is depth is None else frame_of(number, color, depth)
         frame.optical_frame, frame.fixed_frame = self._optical_frame, self._fixed_frame or ""
-        cameras = [camera for camera in map(camera_of, self._infos) if camera]
-        if cameras:
-            size = frame.camera.size
-            frame.camera = next((camera for camera in cameras if camera.size == size), cameras[-1].resized(*size))
+        size, infos = frame.camera.size, [info for info in self._infos if camera_of(info)]
+        info = next(
+            (info for info in reversed(infos) if getattr(camera_of(info), "size", None) == size),
+            infos[-1] if infos else None,
+        )
+        if camera := camera_of(info, self._lead):
+            frame.camera = camera if camera.size == size else camera.resized(*size)
         frame.mask = None if mask is None else nearest(decode_mask(mask), frame.camera.size)
         frame.detections = None if boxes is None else detections_of(boxes)
-        return frame
+        return rectified(frame, lens_of(info, self._lead))
 
     def _stamp(self, lead: Stamped) -> int:
         has_stamps = self._timings[self._lead].has_stamps
@@ -125,9 +131,10 @@ class BagSource(Source):
         moment = (lead.stamp, lead.received)
         if self._parameters.gripper_frames:
             poses = (self._transforms.lookup(self._optical_frame, name, *moment) for name in self._grippers)
-            frame.grippers = np.array([pose[:3, 3] for pose in poses if pose is not None]).reshape(-1, 3)
+            frame.grippers = np.array([np.full(3, np.nan) if pose is None else pose[:3, 3] for pose in poses])
         if self._fixed_frame:
             frame.pose = self._transforms.lookup(self._fixed_frame, self._optical_frame, *moment)
+        self._axes.mend(frame)
         return not self._fixed_frame or frame.pose is not None
 
     @property

@@ -17,6 +17,7 @@ from qqstr_ros.sources.messages import is_aligned, require_aligned
 logger = logging.getLogger(__name__)
 
 _PICTURES = ("Image", "CompressedImage")
+_BOXES = ("Detection2DArray", "yolo_msgs/DetectionArray")
 _STREAM = re.compile(r"color|rgb|depth|image|infra|mask")
 _DRAWN_ON = re.compile(r"annotated|debug|dbg|overlay|colorized|visuali[sz]|result|detection")
 _MASK = re.compile(r"mask|instance|segmentation")
@@ -42,7 +43,7 @@ class Topics:
 class TopicFinder:
     def __init__(self, bag: BagReader, parameters: CameraParameters) -> None:
         self._bag, self._parameters = bag, parameters
-        kinds = (*_PICTURES, "CameraInfo", "Detection2DArray")
+        kinds = (*_PICTURES, "CameraInfo", *_BOXES)
         self._samples: dict[str, Any] = {topic: bag.first(topic)[0].message for topic in self._of_type(*kinds)}
         self._parts = {topic: self._part(topic) for topic in self._of_type(*_PICTURES)}
 
@@ -50,7 +51,7 @@ class TopicFinder:
         color = self._choose("color_topic", _PICTURES, self._ranked_colors())
         depth = self._choose("depth_topic", _PICTURES, self._ranked_depths(color))
         picture = color or depth
-        detections = self._choose("detections_topic", ("Detection2DArray",), self._ranked_detections(picture))
+        detections = self._choose("detections_topic", _BOXES, self._ranked_detections(picture))
         if not (lead := picture or detections):
             held = ", ".join(self._bag.types) or "no message"
             raise InputError(f"{self._bag.path}: no topic has pictures or detections; the bag holds {held:.300}")
@@ -73,6 +74,8 @@ class TopicFinder:
         for name in (wanted, f"/{wanted}", f"{wanted}/compressedDepth", f"{wanted}/compressed"):
             if name in choices:
                 return name
+        if other := self._bag.types.get(wanted) or self._bag.types.get(f"/{wanted}"):
+            raise InputError(f"{self._bag.path}: {setting} '{wanted}' is a {other}, not a {' or '.join(kinds)}")
         hint = suggest(wanted, choices) if choices else "the bag has none of that type"
         raise InputError(f"{self._bag.path}: {setting} '{wanted}' is not in the bag; {hint}")
 
@@ -89,7 +92,7 @@ class TopicFinder:
         def merit(topic: str) -> tuple[int, ...]:
             return (
                 not _DRAWN_ON.search(topic),
-                any(self._same_frame(topic, other) for other in self._of_type("Detection2DArray")),
+                any(self._same_frame(topic, other) for other in self._of_type(*_BOXES)),
                 not encoding_of(self._samples[topic]).startswith(("mono", "8uc1")),
                 any(self._same_frame(topic, other) for other in self._holding("depth")),
                 self._bag.types[topic] == "Image",
@@ -109,7 +112,7 @@ class TopicFinder:
         return seen_alike + own
 
     def _ranked_detections(self, picture: str | None) -> list[str]:
-        topics = self._of_type("Detection2DArray")
+        topics = self._of_type(*_BOXES)
         return sorted(topics, key=lambda topic: not (picture and self._same_frame(topic, picture)))
 
     def _ranked_infos(self, topic: str) -> list[str]:

@@ -40,7 +40,7 @@ class Outlook:
         support: np.ndarray | None = None,
     ) -> None:
         self.camera, self.time, self.noise, self.turn = camera, time, noise, turn
-        self.depth, self.backdrop, self.pose = evidence.depth, evidence.backdrop, evidence.pose
+        self.depth, self.backdrop, self.pose = evidence.depth, evidence.backdrop, evidence.fixed_pose
         self.metric = evidence.depth is not None
         self.grounded = support is not None
         self.level = _level_frame(_UPRIGHT if support is None else support, turn)
