@@ -48,14 +48,20 @@
     # ignore: [...]
     # The neural detector: a Hugging Face name, or a folder.
     model: "facebook/detr-resnet-50"
-    # Where the neural detector runs: auto, cpu, cuda or cuda:N.
+    # SAM 2.1, of any size: a Hugging Face name, or a folder.
+    segmenter: "facebook/sam2.1-hiera-tiny"
+    # Side of the segmenter's input, pixels; 0 for 384 on a CPU and 1024 on a GPU. More is slower.
+    segmenter_size: 0
+    # Where the models run: auto, cpu, cuda or cuda:N.
     device: "auto"
     # Short side of the neural detector's input, pixels. More is slower.
     resolution: 450
     # The least score of a neural detection.
     threshold: 0.3
-    # Seconds of input between runs of the neural detector; boxes are followed in between.
+    # Least seconds of input between runs of a model. At 0, the segmenter on a CPU takes 0.1.
     interval: 0.0
+    # Let the segmenter outline the neural or external detector's boxes, if it is installed.
+    outlines: true
     # What tells objects apart: colour and shape, or a slower ResNet18 embedding.
     appearance: "color"
     # Folder of trained weights; empty for the shipped ones.

@@ -1,4 +1,4 @@
-"""The whole pipeline on real recordings, with no model."""
+"""The whole pipeline, on real recordings where it can be."""
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ def rows_of(history, box):
 
 def test_the_ball_is_under_the_right_cup_from_the_pixels(shared):
     ball = (363, 427, 73, 73)
-    boxes = rows_of(run(shared / "data/shell_game/cups.mp4", detector="external", targets=ball), ball)["box"]
+    boxes = rows_of(run(shared / "data/shell_game/cups.mp4", targets=ball), ball)["box"]
     cups = pd.read_csv(shared / "data/shell_game/cup_with_ball.csv", index_col="frame")
     places = (boxes[:, :2] + boxes[:, 2:] / 2)[cups.index - 1] - cups[["x", "y"]].to_numpy()
     assert ((places > 0) & (places < cups[["w", "h"]].to_numpy())).all()
@@ -38,13 +38,14 @@ def test_the_ball_is_under_the_right_cup_from_the_pixels(shared):
 
 def test_a_block_survives_the_hands_that_cover_and_move_it(shared):
     block = (928, 220, 90, 98)
-    rows = rows_of(run(shared / "data/blocks.mp4", detector="external", targets=block), block)
+    rows = rows_of(run(shared / "data/blocks.mp4", targets=block), block)
     assert (rows["detection"] < 0).sum() > 50
     assert rows["box"][-1] == pytest.approx([765, 290, 85, 92], abs=20)
 
 
-def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared):
-    history = run(shared / "data/desk_rgbd")
+@pytest.mark.parametrize("detector", ["depth", "auto"])
+def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared, detector):
+    history = run(shared / "data/desk_rgbd", detector=detector)
     for box in (195, 245, 142, 120), (455, 285, 120, 95):
         rows = rows_of(history, box)
         assert overlaps(np.array([box], float), rows["box"][:1]) > 0.5
@@ -54,7 +55,8 @@ def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared):
 @pytest.mark.parametrize(("masks", "seed"), [(True, 22), (True, 18), (False, 21)])
 def test_a_tool_is_known_to_be_in_its_drawer_when_the_camera_returns(masks, seed):
     scene = make_scene("drawer_away", seed, (424, 240), 15, seconds=8)
-    history = list(map(Pipeline(Parameters.model_validate({"pose": {"hands": 0}})).update, scene.frames(masks=masks)))
+    parameters = Parameters(pose={"hands": 0}, detector={"detector": "masks" if masks else "depth"})
+    history = list(map(Pipeline(parameters).update, scene.frames(masks=masks)))
     assert not [event for tracks in history for event in tracks.events if event.kind == Kind.VIOLATION]
     truth = scene.truth[scene.truth["id"] == 1].reset_index()
     tool = rows_of(history, truth.loc[0, ["x", "y", "w", "h"]])
@@ -69,7 +71,7 @@ def test_a_tool_is_known_to_be_in_its_drawer_when_the_camera_returns(masks, seed
 def test_a_pose_that_stops_being_finite_is_refused_by_name():
     first, second = make_scene("shell_game", 0, (160, 120), roaming=True).pictures([0, 1], masks=False, noise=False)
     second.pose = np.full((4, 4), np.nan)
-    pipeline = Pipeline(Parameters.model_validate({"pose": {"hands": 0}}))
+    pipeline = Pipeline(Parameters(pose={"hands": 0}, detector={"detector": "depth"}))
     pipeline.update(first)
     with pytest.raises(InputError, match="pose must be a finite"):
         pipeline.update(second)

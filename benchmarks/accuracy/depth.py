@@ -8,6 +8,7 @@ from scipy.ndimage import binary_dilation
 from benchmarks.accuracy.page import figures, markdown
 from qqstr_ros.evaluation.permanence import compare, score, summarize, tracks_table
 from qqstr_ros.pipeline import Pipeline
+from qqstr_ros.scene.parameters import Parameters
 from qqstr_ros.sim.body import TARGET
 from qqstr_ros.sim.scene import Scene
 from qqstr_ros.sim.scenes import make_scene
@@ -37,7 +38,7 @@ def measure(first_seed: int, share: float, parallel: Parallel) -> dict[str, str]
 
 def score_rgbd(family: str, seed: int, masks: bool = False, **options: float) -> dict[str, float]:
     scene = make_scene(family, seed, SIZE, **options)
-    pipeline = Pipeline()
+    pipeline = Pipeline(Parameters.model_validate({"detector": {"detector": "masks" if masks else "depth"}}))
     shown = _worth_rendering(scene)
     table = tracks_table(map(pipeline.update, scene.pictures(shown.tolist(), masks=masks, noise=True)))
     table["frame"] = shown[table["frame"].to_numpy(int) - 1] + 1

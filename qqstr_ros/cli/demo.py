@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_settings_arguments(parser)
     add_output_arguments(parser)
-    parser.set_defaults(video=True, report=True)
+    parser.set_defaults(video=True, report=True, detector="depth")  # which needs no model
 
 
 def run(arguments: argparse.Namespace) -> int:

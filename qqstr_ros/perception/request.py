@@ -20,3 +20,4 @@ class Request:
     new_targets: list[np.ndarray] = field(default_factory=list)
     hiding_places: np.ndarray = field(default_factory=_no_boxes)  # where the hidden targets are believed to be
     boxes: np.ndarray = field(default_factory=_no_boxes)  # another detector's, which want outlines
+    intruders: np.ndarray | None = None  # working pixels in which something has come before the still scene

@@ -21,6 +21,8 @@ class View:
         self.step = step = max(1, min(round(max(full.size) / size), min(full.size)))
         width, height = full.width // step, full.height // step
         self.camera = Camera(width * step, height * step, full.fx, full.fy, full.cx, full.cy).resized(width, height)
+        # What stands out from the support and the walls, and what is plainly the support, once those are known.
+        self.raised = self.bare = np.zeros((height, width), bool)
 
     @cached_property
     def color(self) -> np.ndarray:

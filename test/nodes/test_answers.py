@@ -52,3 +52,13 @@ def test_what_stands_in_front_holds_nothing_and_a_hand_does():
     assert not answer_contents_of(message, "box").contents
     tracks.rows["parent"][1], tracks.rows["flags"][3] = 5, Flag.HAND
     assert answer_where_is(tracks_message(tracks), "2").message == "ball 2 is in view, held by box 5 (1.00)"
+
+
+def test_nothing_is_in_view_once_the_pictures_have_stopped():
+    (fresh,), (stale,) = (answer_where_is(TRACKS, "2", silence).matches for silence in (0.0, 12.0))
+    assert (fresh.age, stale.age) == (0, 12)
+    assert stale.sentence.startswith("ball 2 is out of view") and stale.sentence.endswith(
+        "no picture has come for 12 s"
+    )
+    assert stale.track.confidence < fresh.track.confidence
+    assert answer_where_is(TRACKS, "1", 12.0).matches[0].age == 20

@@ -179,7 +179,7 @@ def test_tf_that_is_late_is_waited_for_and_tf_that_stops_drops_the_frame(probe):
 
     robot.header = header(6, "odom")
     tf.publish(tf.msg_type(transforms=[robot]))
-    assert len(driver.frame(6).grippers) == 0
+    assert np.isnan(driver.frame(6).grippers).all()
 
     driver.send(7)
     assert "no transform from optical to odom" in driver.complaint()[0]
@@ -193,3 +193,21 @@ def test_standard_pictures_are_published_while_someone_listens(probe):
     probe.until(lambda: colors and depths and infos, "all three")
     assert (bytes(colors[0].data), bytes(depths[0].data)) == (COLOR.tobytes(), DEPTH.tobytes())
     assert (infos[0].k[0], infos[0].header) == (60, header(1))
+
+
+def test_boxes_from_yolo_ros_are_taken(probe):
+    yolo = pytest.importorskip("yolo_msgs.msg")
+    boxes = probe.publisher(Topic("driver/boxes", yolo.DetectionArray, RELIABLE), matched=False)
+    driver = Driver(probe, detections_topic="driver/boxes")
+    probe.until(boxes.get_subscription_count, "the camera")
+    detection = yolo.Detection(class_name="cup", score=0.8)
+    detection.bbox.center.position.x, detection.bbox.center.position.y = 20.0, 30.0
+    detection.bbox.size.x, detection.bbox.size.y = 10.0, 8.0
+    boxes.publish(yolo.DetectionArray(header=header(10), detections=[detection]))
+    found = driver.frame(10).detections
+    assert (found.boxes.tolist(), found.scores.tolist(), found.labels) == ([[15, 26, 10, 8]], [0.8], ["cup"])
+
+
+def test_a_topic_of_another_type_is_named(probe):
+    probe.publisher(Topic("driver/boxes", Header, RELIABLE), matched=False)
+    assert "is a std_msgs/msg/Header" in Driver(probe, detections_topic="driver/boxes").complaint()[0]

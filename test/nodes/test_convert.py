@@ -58,6 +58,7 @@ def detections():
     found.appearance, found.depth = RNG.random((2, 3, 32), np.float32)
     found.backdrop, found.support, found.gravity = RNG.random((3, 2)) > 0.5, RNG.random(4), RNG.random(3)
     found.pose, found.instances = RNG.random((4, 4)), np.array([7, 0, 9], np.int32)
+    found.given_pose, found.grippers = RNG.random((4, 4)), RNG.random((2, 3))
     found.patches, found.flags = records(PATCH), np.array([1, 2, 4], np.uint8)
     assert all(getattr(found, field.name) is not None for field in fields(found))
     return found

@@ -69,7 +69,7 @@ def test_a_silent_input_shows_in_diagnostics_until_it_returns(probe, tmp_path, c
     status = probe.diagnostics()
     probe.start("pose", hands=0)
     probe.until(lambda: "pose" in status and status["pose"].level == DiagnosticStatus.ERROR, "the alarm")
-    assert status["pose"].message == f"nothing from {probe.namespace}/frames"
+    assert status["pose"].message.startswith(f"nothing from {probe.namespace}/frames; if it comes from another machine")
     probe.spin(1.1)
     assert capfd.readouterr().err.count("nothing from") == 1
     probe.start("camera", source="file", path=str(write_cup_story(tmp_path / "cup", 20)))

@@ -23,6 +23,7 @@ from std_srvs.srv import Trigger
 from qqstr_ros.cli.main import main
 from qqstr_ros.nodes import topics
 from qqstr_ros.nodes.graph import EXECUTABLES, MANAGER
+from qqstr_ros.nodes.network import choose_network
 
 pytestmark = pytest.mark.timeout(600)
 COMMAND = ManageNodes.Request
@@ -192,3 +193,31 @@ def test_a_graph_on_two_hosts_keeps_tracking_through_a_cut(probe, two_hosts, tmp
     assert 2 < max(later - earlier for earlier, later in pairwise(times)) < 10
     assert any(word.startswith("ball") and word.endswith(">cup") for word in before)
     assert after[-1][1] == before
+
+
+def test_a_local_graph_cannot_be_watched_from_the_other_host(probe, two_hosts, tmp_path):
+    robot, server = two_hosts
+    local = [f"{name}={value}" for name, value in choose_network("", EXECUTABLES, {})[0].items()]
+    watch = [sys.executable, Path(__file__).with_name("print_tracks.py"), probe.namespace]
+    with Processes(probe.namespace, settings_for(tmp_path), prefix=[*on(robot), *local]):
+        with subprocess.Popen([*on(robot), *watch, str(STARTUP)], stdout=subprocess.PIPE, text=True) as inside:
+            assert inside.stdout.readline()
+            inside.kill()
+        assert subprocess.run([*on(server), *watch, "6"], stdout=subprocess.PIPE, check=False).stdout == b""
+
+
+def test_is_active_names_a_silent_input_and_answers_say_their_age(probe, tmp_path):
+    tracks = probe.collect(topics.TRACKS, matched=False)
+    with Processes(probe.namespace, settings_for(tmp_path)) as graph:
+        probe.until(lambda: len(tracks) > FPS, "tracks", STARTUP)
+        assert probe.change("camera", "deactivate")
+        probe.until(lambda: "camera was deactivated from outside" in graph.log, "the manager's word")
+        await_more(probe, tracks)
+        graph.running["camera"].send_signal(signal.SIGSTOP)
+        try:
+            probe.spin(4)
+            state, (block,) = probe.call(Trigger, "is_active"), probe.call(WhereIs, "where_is", query="block").matches
+        finally:
+            graph.running["camera"].send_signal(signal.SIGCONT)
+    assert not state.success and ("camera" in state.message or "nothing from" in state.message)
+    assert block.age > 3 and block.track.state == Track.OUT_OF_VIEW

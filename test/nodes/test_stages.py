@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from time import monotonic
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 
 pytest.importorskip("qqstr_ros.msg", reason="needs ROS 2 and the built messages: run make setup")
 
+from nodes.harness import STARTUP
 from nodes.stories import CAMERA, cup_boxes, write_cup_story
 from qqstr_ros.msg import Capture, Track
 from qqstr_ros.srv import SetTarget, WhereIs
@@ -101,6 +103,8 @@ def test_a_gripper_reaches_the_tracks_as_a_hand(probe):
 
 
 def test_set_target_follows_what_the_detector_does_not_know(probe):
+    pytest.importorskip("transformers", reason="needs the neural extra")
+
     def picture(left):
         color = np.full((480, 640, 3), 120, np.uint8)
         color[100:160, left : left + 60] = (
@@ -116,6 +120,10 @@ def test_set_target_follows_what_the_detector_does_not_know(probe):
     assert probe.call(SetTarget, "set_target", x=400.0, y=100.0, w=60.0, h=60.0).success
     for step in range(10):
         tracks = stages.update(cup_frame((step + 1) / 30, color=picture(400 + 3 * step)))
+    deadline = monotonic() + STARTUP  # the models answer from a thread
+    while not any(track.flags & Track.FLAG_TARGET for track in tracks) and monotonic() < deadline:
+        probe.spin(0.03)
+        tracks = stages.update(cup_frame(stages.tracks[-1].capture.time + 1 / 30, color=picture(427)))
     (target,) = (track for track in tracks if track.flags & Track.FLAG_TARGET)
     assert target.box == pytest.approx([427, 100, 60, 60], abs=6)
 
@@ -126,18 +134,18 @@ def test_nothing_is_compiled_or_loaded_after_activation(probe):
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
 
 
-@pytest.mark.parametrize("parts", [("rgb",), ("rgb", "depth")])
-def test_the_model_is_loaded_before_activation_if_the_camera_has_no_depth(probe, tmp_path, parts):
+@pytest.mark.parametrize("parts", [("rgb",), ("rgb", "mask")])
+def test_the_models_are_loaded_before_activation_if_the_camera_has_no_masks(probe, tmp_path, parts):
     pytest.importorskip("transformers", reason="needs the neural extra")
     for part in parts:
         (tmp_path / part).mkdir()
-        cv2.imwrite(str(tmp_path / part / "1.png"), np.ones((48, 64), np.uint16 if part == "depth" else np.uint8))
+        cv2.imwrite(str(tmp_path / part / "1.png"), np.ones((48, 64), np.uint8))
     detector = probe.start("detector", active=False, resolution=256)
     probe.start("camera", active=False, source="file", path=str(tmp_path))
     assert probe.change("camera", "configure")
     assert probe.change("detector", "configure")
     announced = probe.collect(topics.PICTURES_ONLY)
-    assert probe.until(lambda: announced, "the camera's word", 240)[0].data == ("depth" not in parts)
-    loads = detector._perception._vision._detectors._model.cache_info
-    probe.until(lambda: "depth" in parts or loads().currsize, "the model", 240)
-    assert loads().currsize == ("depth" not in parts)
+    assert probe.until(lambda: announced, "the camera's word", 240)[0].data == ("mask" not in parts)
+    detectors = detector._perception._vision._detectors
+    probe.until(lambda: "mask" in parts or "_models" in vars(detectors), "the models", 240)
+    assert ("_models" in vars(detectors)) == ("mask" not in parts)

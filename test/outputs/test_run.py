@@ -179,3 +179,9 @@ def test_a_file_in_the_folders_place_is_refused(tmp_path):
     (tmp_path / "out").write_text("")
     with pytest.raises(InputError, match="cannot be the output folder"):
         write(tmp_path / "out" / "run", [])
+
+
+def test_a_run_in_which_nothing_could_be_checked_is_not_called_plausible(tmp_path):
+    write(tmp_path, list(game())[:20], report=True)
+    assert json.loads((tmp_path / "summary.json").read_text())["plausible"] is None
+    assert "Not checked" in (tmp_path / "report.html").read_text()

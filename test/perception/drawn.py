@@ -34,7 +34,12 @@ def frames_of(pictures, fps=30):
 
 
 def perceive(frames, **settings):
-    perception = Perception(DetectorParameters(**settings))
+    """With no model, unless the settings ask for one."""
+    frames = list(frames)
+    bare = frames[0].depth is not None and frames[0].mask is None and frames[0].detections is None
+    perception = Perception(
+        DetectorParameters(**{"detector": "depth" if bare else "auto", "outlines": False} | settings)
+    )
     return [perception.update(frame) for frame in frames]
 
 
@@ -43,7 +48,7 @@ def best_overlap(found, box):
 
 
 def target_boxes(found):
-    return found.boxes[found.flags & Flag.TARGET > 0]
+    return found.boxes[:0] if found.flags is None else found.boxes[found.flags & Flag.TARGET > 0]
 
 
 def without_poses(frames):

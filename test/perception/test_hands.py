@@ -19,8 +19,8 @@ GRIPPERS = np.array([[0.0, 0.0, 0.5], [0.0, 0.0, -0.5], [5.0, 0.0, 0.5]])  # in 
 
 def test_a_gripper_in_view_is_a_hand():
     hands = HandFinder(PoseParameters()).update(Frame(1, 0.0, CAMERA, grippers=GRIPPERS))
-    assert hands.boxes == pytest.approx(np.array([[133.9, 93.9, 51.2, 51.2]]))
-    assert hands.centers.tolist() == [[0, 0, 0.5]]
+    assert with_hands(Detections(np.empty((0, 4))), hands).boxes == pytest.approx(np.array([[133.9, 93.9, 51.2, 51.2]]))
+    assert hands.centers.tolist() == GRIPPERS.tolist()
 
 
 def test_a_hand_takes_the_place_of_the_detectors_own_and_joins_every_part():

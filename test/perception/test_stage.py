@@ -8,6 +8,7 @@ import pytest
 from perception.drawn import CAMERA, RED, frames_of, perceive, picture
 
 from qqstr_ros import Camera, Detections, Frame, InputError
+from qqstr_ros.perception.hub import is_installed
 from qqstr_ros.perception.stage import Perception
 from qqstr_ros.scene.detections import Flag
 from qqstr_ros.scene.parameters.perception import DetectorParameters
@@ -65,8 +66,9 @@ def test_auto_says_its_choice_once_and_keeps_it_through_a_gap(caplog):
     frames = [replace(frame, depth=np.full((240, 320), 900, np.uint16)) for frame in frames_of([picture()] * 3)]
     frames[1].depth = None
     with caplog.at_level(logging.INFO, "qqstr_ros"):
-        perceive(frames)
-    assert caplog.messages == ["detector: depth, as the input has depth pictures"]
+        perceive(frames, detector="auto")
+    choice = "segmenter, for all objects" if is_installed() else "depth, as the input has depth pictures"
+    assert caplog.messages == [f"detector: {choice}"]
 
 
 def test_bad_boxes_and_holes_in_the_depth_leave_positions_unknown():
@@ -106,3 +108,17 @@ def test_nothing_compiles_after_warming_up():
         for frame in frames_of([picture(ball, cover(step)) for step in range(9)]):
             perception.update(frame)
     assert not compiled.buffer
+
+
+def test_other_detectors_names_for_furniture_are_left_out_as_detrs_are():
+    from qqstr_ros import Tracker
+
+    def states(label):
+        tracker = Tracker((320, 240))
+        for step in range(20):
+            boxes = np.array([[20.0, 60, 280, 170], [60 + 4 * step, 100, 20, 20]])
+            tracks = tracker.update(Detections(boxes, labels=[label, "cup"]), step / 30)
+        return tracks.state.tolist(), tracks.parent.tolist(), tracks.rows["flags"].tolist()
+
+    assert states("diningtable") == states("dining table")
+    assert states("sofa") == states("couch")

@@ -6,6 +6,7 @@ from perception.drawn import BLUE, GREEN, RED, YELLOW, best_overlap, frames_of, 
 from qqstr_ros.perception.stage import Perception
 from qqstr_ros.scene.parameters.perception import DetectorParameters
 
+pytest.importorskip("transformers", reason="needs the neural extra")
 BALL = (60, 150, 24, 24)
 
 

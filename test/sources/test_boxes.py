@@ -136,3 +136,15 @@ def test_a_long_shuffled_table_keeps_every_row_and_its_line_numbers(read):
     assert read(content) == [[(frame % 997, 2, 3, 4, 1, f"cup {frame % 5}")] * 7 for frame in range(1, 8001)]
     with pytest.raises(InputError, match="line 56002, column y"):
         read(content + "1,-1,1,two,3,4,1,cup\n")
+
+
+def test_one_score_on_another_scale_is_named_by_its_line(read):
+    rows = [f"{frame},-1,10,20,30,40,{95 if frame == 7 else 0.9},cup\n" for frame in range(1, 30)]
+    with pytest.raises(InputError, match=r"line 8.*95.*far above"):
+        read(HEADER + "".join(rows))
+
+
+def test_corners_under_no_header_are_named_as_the_likely_cause(read):
+    rows = [f"{frame},-1,{20 * frame},{9 * frame},{20 * frame + 40},{9 * frame + 30},0.9\n" for frame in range(1, 40)]
+    with pytest.raises(InputError, match="corners"):
+        read("".join(rows))

@@ -153,7 +153,7 @@ def test_a_camera_that_falls_silent_is_opened_again(context, plugged_in, caplog,
 
 
 def test_a_silent_imu_does_not_hold_up_the_pictures(context, tmp_path, monkeypatch):
-    monkeypatch.setattr("qqstr_ros.sources.realsense._SILENT_SECONDS", 0.5)
+    monkeypatch.setattr("qqstr_ros.sources.realsense._START_SECONDS", 0.5)
     device = context.load_device(str(record(tmp_path / "no_imu.db3", imu_works=False)))
     with RealSense(CameraParameters(width=64, height=48), context) as camera:
         frame = next(iter(camera))

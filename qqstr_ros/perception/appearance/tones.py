@@ -1,10 +1,13 @@
 """A measure of colour under which the faces of one object stay close, however they are lit."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
+from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel, piece
 
 _LIGHTNESS = (10 * np.log(np.arange(766) + 40)).astype(np.float32)
+COLOR_BINS = 4 * 32 * 32
 
 # Log lightness; red against green, and both against blue, over lightness; and the length of those two.
 Tone = tuple[float, float, float, float]
@@ -72,3 +75,16 @@ def skin_mask(color: np.ndarray) -> np.ndarray:
                 & (green - blue < 0.68 * (red - blue))
             )
     return skin
+
+
+def color_bins(view: View) -> np.ndarray:
+    """Each pixel's bin, coarse in lightness, which shade changes most."""
+    lab = view.lab.astype(np.int32)
+    return lab[..., 0] // 64 * 1024 + lab[..., 1] // 8 * 32 + lab[..., 2] // 8
+
+
+def color_shares(view: View, mask: np.ndarray) -> np.ndarray:
+    """(COLOR_BINS,) roughly the share of a mask's pixels that lie in or beside each bin. Strays do not count."""
+    counts = np.bincount(color_bins(view)[mask], minlength=COLOR_BINS) / max(np.count_nonzero(mask), 1)
+    shares = gaussian_filter(np.where(counts > 0.02, counts, 0).reshape(4, 32, 32), 0.6, truncate=2)
+    return shares.ravel()

@@ -9,10 +9,10 @@ from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.scene.detection_rows import shared_areas
 
 _ALOFT = 0.03  # metres above the support
-_LEAST_AREA = 0.0012  # square metres of a hand in view
+LEAST_AREA = 0.0012  # square metres of a hand in view
 _TIP = 0.06  # metres
 _GAP = 0.0003  # square metres
-_THICKEST = 0.14  # metres, of an arm
+THICKEST = 0.14  # metres, of an arm
 _SHORTEST = 0.17  # metres, of an arm
 
 
@@ -32,9 +32,9 @@ class Arms:
         cut = _cut_off(regions.boxes, view)
         surface = regions.areas * (z / view.camera.fx) ** 2
         ragged = surface < 0.93 * length * width
-        fleshy = (skin > 0.3) & (width < _THICKEST) & (surface > np.maximum(_LEAST_AREA, 0.3 * length * width))
+        fleshy = (skin > 0.3) & (width < THICKEST) & (surface > np.maximum(LEAST_AREA, 0.3 * length * width))
         limb = (
-            cut & (surface > 0.5 * length * width) & (length > 2.5 * width) & (length > _SHORTEST) & (width < _THICKEST)
+            cut & (surface > 0.5 * length * width) & (length > 2.5 * width) & (length > _SHORTEST) & (width < THICKEST)
         )
         placed = self._placed[regions.origins]  # it has stood on the support, alone
         reaching = fleshy & (length > _SHORTEST) & (length > 2 * width)

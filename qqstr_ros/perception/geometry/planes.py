@@ -46,6 +46,10 @@ class Surfaces:
         surface = cv2.resize(self.surface, camera.size)
         return classify(view.depth, x, y, support, surface, self.walls, self.noise, 1.3 * BEYOND * self.reach)
 
+    def mark(self, view: View) -> None:
+        kinds = self.classify(view)[0]
+        view.raised, view.bare = kinds == RAISED, cv2.erode((kinds == LOW).view(np.uint8), np.ones((3, 3))) > 0
+
     def divide(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """The pixels that stand out from the support and the walls, and those of the support."""
         kinds = self.classify(view)[0]

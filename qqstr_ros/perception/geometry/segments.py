@@ -20,7 +20,7 @@ def convex_segments(view: View, raised: np.ndarray, inward: np.ndarray) -> np.nd
     cores = cv2.morphologyEx((raised & (inward < CREASE)).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
     count, segments, stats, _ = cv2.connectedComponentsWithStats(cores, connectivity=4)
     kept = (stats[:, cv2.CC_STAT_AREA] >= _LEAST_CORE) & (np.arange(count) > 0)
-    segments = (kept * np.cumsum(kept)).astype(np.int32).take(segments)
+    segments = (kept * np.cumsum(kept)).astype(np.int32)[np.asarray(segments, np.intp)]
     cores = segments.copy()
     for _ in range(_RIM):
         segments = _spread(segments, raised, view.depth)

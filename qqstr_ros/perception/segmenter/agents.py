@@ -33,7 +33,8 @@ class Conduct:
         self.is_tethered &= borders_touched(mask) > 0
         self.has_rested |= not is_aloft(keyframe, mask) and not is_agent(instance)
         if template is not None and not keyframe.request.camera_moves and template.fit > 0.5:
-            self.travel += complex(*template.travel) * (share_in(mask, keyframe.changed) > 0.03)
+            has_come = keyframe.request.intruders is None or share_in(mask, keyframe.request.intruders) > 0.1
+            self.travel += complex(*template.travel) * (has_come and share_in(mask, keyframe.changed) > 0.03)
         if is_agent(instance) or instance.flags & Flag.TARGET or abs(self.travel) < _MOVED * view.camera.width:
             return instance
         is_skin = share_in(mask, skin_mask(view.color)) > 0.4
@@ -48,12 +49,10 @@ def is_aloft(keyframe: Keyframe, mask: np.ndarray) -> bool:
     return not len(heights) or bool(np.percentile(heights, 3) > _ALOFT)
 
 
-def is_attached(keyframe: Keyframe, mask: np.ndarray, agent: np.ndarray) -> bool:
-    """Whether something new is more of an agent: a sleeve, or the next link of an arm."""
+def are_touching(keyframe: Keyframe, first: np.ndarray, second: np.ndarray) -> bool:
+    """In the picture, and in depth where that is known."""
     depth = keyframe.view.soft[1]
-    here, there = (depth[first & grown(second, 3)] for first, second in ((mask, agent), (agent, mask)))
-    if not (len(here) and len(there) and is_aloft(keyframe, mask)):
-        return False
-    return not (here.any() and there.any()) or bool(
-        abs(np.median(here[here > 0]) / np.median(there[there > 0]) - 1) < 0.08
-    )
+    here, there = depth[first & grown(second, 3)], depth[second & grown(first, 3)]
+    if not (here.any() and there.any()):
+        return bool(len(here))
+    return bool(abs(np.median(here[here > 0]) / np.median(there[there > 0]) - 1) < 0.08)

@@ -125,9 +125,9 @@ def candidates_at(window: Window, terrain: Terrain, points: np.ndarray) -> list[
     bodies = [terrain.segments == number for number in np.unique(terrain.segments[rows, columns]) if number]
     bodies = [body for body in bodies if LEAST_AREA <= np.count_nonzero(body) < _LARGEST * body.size]
     boxes = np.array([box_of(mask) for mask in [*bodies, *(each.mask for each in first)]]).reshape(-1, 4)
-    answers = [best_fitting(readings, box)[1] for box, readings in zip(boxes, window.in_boxes(boxes), strict=True)]
+    fitting = [best_fitting(readings, box)[1] for box, readings in zip(boxes, window.in_boxes(boxes), strict=True)]
     votes = [0] * len(bodies) + [each.votes for each in first]
-    again = [Candidate.of(*pair) for pair in zip(answers, votes, strict=True)]
+    again = [Candidate.of(*pair) for pair in zip(fitting, votes, strict=True)]
     segments = [
         Candidate(body, it.quality * overlap(body, it.mask), 0.0, 0) for body, it in zip(bodies, again, strict=False)
     ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.segmenter.outlines import Outlines, pixels_of
+from qqstr_ros.perception.segmenter.outlines import Outlines, Template, pixels_of
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel, piece
 
@@ -13,22 +13,23 @@ _SAMPLES = 96  # pixels of an object that vote on its shift
 _SPEED = 1.5  # picture widths a second by which an object may differ from its prediction
 _INERTIA = 0.004  # misfit for each pixel of that difference
 _RENEW = 0.7  # a template that fits less is replaced by what is seen now
+_STRAYS = 0.08  # share of a still object's pixels that may change for no reason
 _GROWTH = 4  # pixels a frame
 _STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 
 _Picture = tuple[np.ndarray, np.ndarray]  # colour, and metres or 0
 
 
-def carry(outlines: Outlines, view: View, reach: int = 0) -> Outlines:
-    """`reach` is how many pixels to search; by default, as far as things move in the time between."""
+def carry(outlines: Outlines, view: View) -> Outlines:
     elapsed = max(abs(view.frame.time - outlines.view.frame.time), 1e-3)
-    reach = reach or int(np.clip(_SPEED * elapsed * view.camera.width, 6, 40))
-    now, templates = view.soft, []
+    reach = int(np.clip(_SPEED * elapsed * view.camera.width, 6, 40))
+    now, templates, stands = view.soft, [], np.zeros(len(outlines.templates) + 1, bool)
     owners, misfits = np.zeros_like(outlines.owners), np.ones(outlines.owners.shape, np.float32)
     for index, template in enumerate(outlines.templates, 1):
         then, guess = template.view.soft, template.shift + np.rint(template.velocity * elapsed).astype(np.int32)
         shift, approach = _locate(template.pixels, then, now, template.shift, guess, template.approach, reach)
         _claim(template.pixels, then, now, shift, approach, index, owners, misfits)
+        stands[index] = template.stands
         velocity = (template.velocity + (shift - template.shift) / elapsed) / 2
         templates.append(
             replace(
@@ -39,6 +40,7 @@ def carry(outlines: Outlines, view: View, reach: int = 0) -> Outlines:
                 approach=approach,
             )
         )
+    owners[view.bare & stands.take(owners)] = 0  # what stood on the support does not become a patch of it
     found = np.bincount(owners.ravel(), minlength=len(templates) + 1)[1:]
     owners = cv2.medianBlur(owners.astype(np.uint8), 3).astype(np.int32)
     _grow(owners, now, outlines.view.soft)
@@ -172,3 +174,25 @@ def _changed_pixels(then: _Picture, now: _Picture) -> np.ndarray:
         for x in range(changed.shape[1]):
             changed[y, x] = _misfit(then, y, x, now, y, x, 0.0) > 1
     return changed
+
+
+def still_part(template: Template, view: View) -> np.ndarray | None:
+    """What shows of an object that is where it was in its template's view; None unless the rest of it is covered."""
+    same, covered = _compare(template.pixels, template.view.soft, view.soft)
+    if np.count_nonzero(~same & ~covered) > _STRAYS * len(same):
+        return None
+    mask = np.zeros(view.camera.size[::-1], np.uint8)
+    mask[tuple(template.pixels[~covered].T)] = 1
+    return cv2.medianBlur(mask, 3).view(bool) if covered.any() else mask.view(bool)
+
+
+@kernel
+def _compare(pixels: np.ndarray, then: _Picture, now: _Picture) -> np.ndarray:
+    """Which pixels are as they were, and which show something nearer."""
+    kinds = np.zeros((2, len(pixels)), np.bool_)
+    for index in range(len(pixels)):
+        y, x = pixels[index, 0], pixels[index, 1]
+        before, after = then[1][y, x], now[1][y, x]
+        kinds[0, index] = _misfit(then, y, x, now, y, x, 0.0) < 1
+        kinds[1, index] = not kinds[0, index] and (after < 0.97 * before or (before == 0 and after > 0))
+    return kinds

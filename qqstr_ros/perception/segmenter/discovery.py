@@ -3,14 +3,18 @@
 import numpy as np
 from scipy.special import expit
 
+from qqstr_ros.perception.segmenter.agents import is_agent
 from qqstr_ros.perception.segmenter.candidates import LEAST_AREA, Candidate, Terrain, candidates_at, describe
 from qqstr_ros.perception.segmenter.keyframe import Window, best_fitting
-from qqstr_ros.perception.segmenter.outlines import grown, overlap, share_in
+from qqstr_ros.perception.segmenter.outlines import Outlines, grown, overlap, share_in
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.network import Model
 
-LIKELY = 0.25  # the least merit of an object
-_NAMED = 2.0  # log-odds that a detector's name adds
+LIKELY = 0.35  # the least merit of an object
+_WHOLE = 0.6  # likewise, of a sure one
+# Log-odds for what the judge, which learned from simulated tables, has not met.
+_NAMED, _SEGMENT, _ELSEWHERE = 1.0, 1.0, -3.0
+_SCRAP = 0.15  # share of a neighbour's area
 _SHARED = 0.3  # share of a mask that may be another object's
 
 
@@ -26,8 +30,16 @@ def judged(window: Window, terrain: Terrain, seeds: np.ndarray, named: Detection
             twin.label = twin.label or label
     logits = judge(describe(candidates, terrain))[:, 0] if candidates else ()
     for each, logit in zip(candidates, logits, strict=True):
-        each.merit = float(expit(logit + _NAMED * bool(each.label)))
+        prior = _NAMED * bool(each.label) + _SEGMENT * (each.stability == 0) + _ELSEWHERE * _is_elsewhere(each, terrain)
+        each.merit = float(expit(logit + prior))
     return sorted(candidates, key=lambda each: -each.merit)
+
+
+def _is_elsewhere(candidate: Candidate, terrain: Terrain) -> bool:
+    """It neither stands on the support nor lies on it: a picture on the wall, or the room beyond the table."""
+    if terrain.surfaces is None or share_in(candidate.mask, terrain.raised) >= 0.3:
+        return False
+    return share_in(grown(candidate.mask, 5) & ~candidate.mask, terrain.support) < 0.5
 
 
 def chosen(candidates: list[Candidate], owned: np.ndarray, segments: np.ndarray) -> list[Candidate]:
@@ -42,7 +54,23 @@ def chosen(candidates: list[Candidate], owned: np.ndarray, segments: np.ndarray)
                 half.mask = half.mask | each.mask
             else:
                 kept.append(each)
-    return kept
+    return [each for each in kept if each.merit > _WHOLE or not any(_is_scrap(each.mask, it.mask) for it in kept)]
+
+
+def _is_scrap(mask: np.ndarray, other: np.ndarray) -> bool:
+    return np.count_nonzero(mask) < _SCRAP * np.count_nonzero(other) and bool((grown(mask, 2) & other).any())
+
+
+def made_whole(outlines: Outlines, candidates: list[Candidate]) -> Outlines:
+    """An object that is the larger part of a sure candidate gets the rest, which would else be a second object."""
+    for each in (each for each in candidates if each.merit > _WHOLE):
+        shared = np.bincount(outlines.owners[each.mask], minlength=2)
+        owner, area = shared[1:].argmax() + 1, shared.sum()
+        if shared[owner] > 0.3 * area and shared[0] > 0.15 * area and shared[0] + shared[owner] > 0.9 * area:
+            instance, own = outlines.templates[owner - 1].instance, outlines.owners == owner
+            if not (is_agent(instance) or instance.flags) and share_in(own, each.mask) > 0.85:
+                outlines = outlines.adding([(instance, each.mask)])
+    return outlines
 
 
 def _are_halves(first: np.ndarray, second: np.ndarray, segments: np.ndarray) -> bool:

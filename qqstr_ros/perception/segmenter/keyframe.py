@@ -137,8 +137,7 @@ class Keyframe:
     @cached_property
     def background(self) -> np.ndarray:
         """What depth shows to be the support, a wall or far away."""
-        surfaces, known = self.request.surfaces, self.view.soft[1] > 0
-        return known if surfaces is None else known & ~grown(surfaces.divide(self.view)[0], 2)
+        return (self.view.soft[1] > 0) & ~grown(self.view.raised, 2)
 
     @cached_property
     def whole(self) -> Window:

@@ -37,6 +37,11 @@ class Template:
     approach: float = 0.0  # metres by which it has come nearer
     fit: float = 1.0  # the least share of its pixels that was found again, since the last keyframe
 
+    @property
+    def stands(self) -> bool:
+        """Whether depth showed it to stand out from the support."""
+        return bool(self.view.raised[tuple(self.pixels[::4].T)].mean() > 0.5)
+
     def mask(self, shifted: bool = True) -> np.ndarray:
         """Where its pixels would be now, whether or not they were found there; or where they were."""
         mask = np.zeros(self.view.camera.size[::-1], bool)

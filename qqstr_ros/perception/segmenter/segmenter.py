@@ -19,6 +19,7 @@ from qqstr_ros.perception.request import Request
 from qqstr_ros.perception.segmenter.agents import is_agent
 from qqstr_ros.perception.segmenter.carrying import carry, changes
 from qqstr_ros.perception.segmenter.keyframe import Keyframe
+from qqstr_ros.perception.segmenter.limbs import Backdrop
 from qqstr_ros.perception.segmenter.models import Models
 from qqstr_ros.perception.segmenter.objects import Objects
 from qqstr_ros.perception.segmenter.outlines import Outlines
@@ -44,7 +45,7 @@ class Segmenter:
         self._models, self._numbers = models, numbers
         self.targets = Targets(models)
         self._objects = Objects(models) if everything else None
-        self._live = live
+        self._live, self._backdrop = live, Backdrop()
         self._outlines: Outlines | None = None
         self._key: View | None = None
         self._answer: Future[Outlines] | None = None
@@ -57,6 +58,10 @@ class Segmenter:
 
     def update(self, view: View, request: Request) -> Detections:
         """The objects that it follows. `outline` then serves the request's boxes."""
+        if request.surfaces is not None:
+            request.surfaces.mark(view)
+        if self._objects is not None:
+            request = replace(request, intruders=self._backdrop.intruders(view, request))
         if self._answer is not None and self._answer.done():
             answer, self._answer = self._answer, None
             self._outlines = self._caught_up(answer.result())
@@ -118,11 +123,12 @@ def rehearse(models: Models) -> None:
     """Follow a square over a slope."""
     segmenter = Segmenter(models, count(1), everything=True, live=False)
     depth = np.tile(1e5 / np.arange(80, 200)[:, None], 160).astype(np.uint16)
-    for number in (1, 2):
+    for number in (1, 2, 3):
         color = np.full((120, 160, 3), 90, np.uint8)
         for left in (20 * number, 100):
             cv2.rectangle(color, (left, 40, 30, 30), (left, 50, 200), -1)
-        view = View(Frame(number, number / 5, Camera.typical(160, 120), color, depth))
+        depth[:70, 60:75] = 600 if number > 1 else depth[:70, :15]  # an arm reaches in
+        view = View(Frame(number, number / 5, Camera.typical(160, 120), color, depth.copy()))
         targets = [np.array([20.0, 40, 30, 30])] * (number == 1)
         segmenter.update(view, Request(PlaneFinder().update(view, None), new_targets=targets))
 

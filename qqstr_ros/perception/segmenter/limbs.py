@@ -1,0 +1,110 @@
+"""Completes hands and arms by depth. The model often outlines one finger or one link, and objects take the rest."""
+
+import cv2
+import numpy as np
+
+from qqstr_ros.perception.appearance.tones import COLOR_BINS, color_bins, color_shares, skin_mask
+from qqstr_ros.perception.detectors.arms import LEAST_AREA, THICKEST
+from qqstr_ros.perception.request import Request
+from qqstr_ros.perception.segmenter.agents import are_touching, is_agent, is_aloft
+from qqstr_ros.perception.segmenter.flooding import flooded
+from qqstr_ros.perception.segmenter.keyframe import Keyframe
+from qqstr_ros.perception.segmenter.outlines import (
+    Instance,
+    Outlines,
+    borders_touched,
+    deepest_point,
+    grown,
+    share_in,
+)
+from qqstr_ros.perception.segmenter.refreshing import Known
+from qqstr_ros.perception.view import View
+from qqstr_ros.scene.detections import Flag
+
+_NEARER = 0.03  # share of the distance
+_LIKELIER = 3.0  # times
+_YOUNG = 0.7  # seconds
+
+
+class Backdrop:
+    """The farthest that a still camera has seen in each pixel."""
+
+    def __init__(self) -> None:
+        self._depth: np.ndarray | None = None
+
+    def intruders(self, view: View, request: Request) -> np.ndarray | None:
+        """The raised pixels that have come before it."""
+        if request.surfaces is None or request.camera_moves:
+            self._depth = None
+            return None
+        seen = cv2.erode(view.depth, np.ones((3, 3)))  # an edge's depth flickers
+        self._depth = seen if self._depth is None else np.maximum(self._depth, seen)
+        return view.raised & (view.depth < (1 - _NEARER) * self._depth)
+
+
+class Limbs:
+    """Each agent's own colours, and those of what it has touched: it is not to take those, held or let go."""
+
+    def __init__(self) -> None:
+        self._colors: dict[int, np.ndarray] = {}  # shares of each bin: its own, and the most of any object
+
+    def completed(self, keyframe: Keyframe, outlines: Outlines, known: dict[int, Known]) -> Outlines:
+        """Agents take the intruding pixels that are nobody's, as far as their surfaces run on."""
+        agents = [each.instance for each in outlines.templates if is_agent(each.instance)]
+        self._colors = {each.number: self._colors[each.number] for each in agents if each.number in self._colors}
+        request = keyframe.request
+        if request.intruders is None:
+            return outlines
+        for agent in (each for each in agents if each.flags & Flag.HAND):
+            mask = outlines.mask_of(agent.number)
+            foreign = self._foreign(keyframe, agent, mask, known)
+            free = request.intruders & ~grown((outlines.owners > 0) & ~mask, 1) & ~foreign
+            mask = flooded(keyframe, mask & ~foreign & ~keyframe.background, free)
+            mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2))).view(bool)
+            outlines = outlines.adding([(agent, mask)])
+        return outlines
+
+    def disowns(self, agent: Instance, view: View, mask: np.ndarray) -> bool:
+        colors = self._colors.get(agent.number)
+        return colors is not None and (colors[1] > _LIKELIER * colors[0])[color_bins(view)[mask]].mean() > 0.5
+
+    def _foreign(self, keyframe: Keyframe, agent: Instance, mask: np.ndarray, known: dict[int, Known]) -> np.ndarray:
+        colors = self._colors.setdefault(agent.number, np.zeros((2, COLOR_BINS)))
+        for number, whole in ((number, each.whole) for number, each in known.items()):
+            if not is_agent(whole.instance) and are_touching(keyframe, keyframe.carried.mask_of(number), mask):
+                colors[1] = np.maximum(colors[1], color_shares(whole.view, whole.mask(shifted=False)))
+        if not (colors[1].any() and colors[0].any()):
+            colors[0] = np.maximum(colors[0], color_shares(keyframe.view, mask))
+        foreign = (colors[1] > _LIKELIER * colors[0])[color_bins(keyframe.view)]
+        return cv2.medianBlur(foreign.view(np.uint8), 3).view(bool)
+
+
+def with_new_limbs(keyframe: Keyframe, outlines: Outlines) -> tuple[Outlines, np.ndarray]:
+    """With the slender things that reach in above the support; and the pixels of what only begins to."""
+    view, tips = keyframe.view, np.zeros(outlines.owners.shape, bool)
+    if keyframe.request.intruders is None:
+        return outlines, tips
+    free = keyframe.request.intruders & ~grown(outlines.owners > 0, 2)
+    parts = cv2.connectedComponents(cv2.morphologyEx(free.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2))))[1]
+    for number in set(np.r_[parts[:2].flat, parts[-2:].flat, parts[:, :2].flat, parts[:, -2:].flat]) - {0}:
+        mask = parts == number
+        pixel = np.median(view.depth[mask]) / view.camera.fx
+        if borders_touched(mask) > 2 or 2 * deepest_point(mask)[1] * pixel > THICKEST or not is_aloft(keyframe, mask):
+            continue
+        if np.count_nonzero(mask) * pixel**2 < 2 * LEAST_AREA:
+            tips |= mask
+        else:
+            label = "hand" if share_in(mask, skin_mask(view.color)) > 0.4 else "arm"
+            limb, mask = _with_tip(keyframe, outlines, mask)
+            outlines = outlines.adding([(Instance(limb, label, Flag.HAND), mask)])
+    return outlines, tips
+
+
+def _with_tip(keyframe: Keyframe, outlines: Outlines, mask: np.ndarray) -> tuple[int, np.ndarray]:
+    """A limb's number and pixels. Its end may just have been taken for an object."""
+    for instance in (each.instance for each in outlines.templates):
+        if instance.shown_from > keyframe.time - _YOUNG and not (instance.label or instance.flags & Flag.TARGET):
+            tip = outlines.mask_of(instance.number)
+            if are_touching(keyframe, tip, grown(mask, 2)) and is_aloft(keyframe, tip):
+                return instance.number, mask | tip
+    return next(keyframe.numbers), mask

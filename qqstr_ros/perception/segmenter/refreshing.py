@@ -1,0 +1,143 @@
+"""Draws the objects anew. Memory attention costs by the object, so each is prompted by its carried mask."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from qqstr_ros.perception.appearance.tones import color_bins, color_shares
+from qqstr_ros.perception.segmenter.agents import Conduct, is_agent
+from qqstr_ros.perception.segmenter.candidates import LEAST_AREA
+from qqstr_ros.perception.segmenter.carrying import still_part
+from qqstr_ros.perception.segmenter.flooding import flooded
+from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading
+from qqstr_ros.perception.segmenter.likeness import color_share, colors_of
+from qqstr_ros.perception.segmenter.outlines import Drawn, Template, box_of, deepest_point, grown, overlap, share_in
+
+_UNDISTURBED = 0.85  # share of its pixels that are as they were
+_FAMILIAR = 0.4  # share of a mask that must have the object's colours
+_PARTIAL, _SWOLLEN = 0.8, 1.15  # times its whole area
+
+
+@dataclass(slots=True)
+class Known:
+    first: Template
+    whole: Template  # its latest uncovered view
+    conduct: Conduct = field(default_factory=Conduct)
+
+
+def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Known]) -> Drawn:
+    """Each object's mask in this picture, the smallest first, so that a hand does not take what it holds."""
+    carried = keyframe.carried
+    news = keyframe.changed & (carried.owners == 0)
+    drawn: Drawn = []
+    stayed: Drawn = []
+    asked = []
+    for template in sorted(templates, key=lambda each: (is_agent(each.instance), len(each.pixels))):
+        mask = carried.mask_of(template.instance.number)
+        whole = known[template.instance.number].whole
+        is_quiet = np.count_nonzero(grown(mask, 2) & news) < 0.05 * len(template.pixels)
+        is_calm = is_quiet and template.fit > _UNDISTURBED and not template.shift.any()
+        if not (is_calm and template.pixels is whole.pixels) and (still := _stayed(keyframe, whole)) is not None:
+            stayed.append((template.instance, still))
+        elif is_calm:
+            drawn.append((template.instance, None))
+        elif (expected := template.mask()).any():
+            asked.append((template, mask if np.count_nonzero(mask) > 0.1 * len(template.pixels) else None, expected))
+    hints = [expected if mask is None else mask for _, mask, expected in asked]
+    boxes = keyframe.whole.in_boxes(
+        np.array([box_of(hint) for hint in hints]) + np.array([-1, -1, 2, 2]) if hints else np.empty((0, 4))
+    )
+    points = keyframe.whole.at_points(np.array([deepest_point(hint)[0] for hint in hints]))
+    for (template, kept, expected), *answers in zip(asked, boxes, points, strict=True):
+        readings = [reading for answer in answers for reading in answer]
+        found = (
+            _relit(keyframe, template, expected, readings)
+            if kept is None
+            else _continued(keyframe, known[template.instance.number], template, kept, expected, readings)
+        )
+        if found is not None and np.count_nonzero(found) >= LEAST_AREA / 3:
+            drawn.append((template.instance, found))
+    return stayed + drawn
+
+
+def _stayed(keyframe: Keyframe, whole: Template) -> np.ndarray | None:
+    """While things pass before an object that stays put, its old outline is better than any new one.
+
+    Not so if more of it may just have been uncovered.
+    """
+    if is_agent(whole.instance) or keyframe.last is None or (still := still_part(whole, keyframe.view)) is None:
+        return None
+    beside = grown(still, 3) & ~grown(whole.mask(shifted=False), 1) & keyframe.changed
+    uncovered = beside & (keyframe.view.soft[1] >= keyframe.last.soft[1]) & _familiar(keyframe, whole)
+    return None if np.count_nonzero(uncovered) > 0.03 * len(whole.pixels) else still
+
+
+def _familiar(keyframe: Keyframe, template: Template) -> np.ndarray:
+    """The raised pixels that have one of its colours."""
+    shares = color_shares(template.view, template.mask(shifted=False))
+    return (shares > 0.01)[color_bins(keyframe.view)] & keyframe.view.raised
+
+
+def _continued(
+    keyframe: Keyframe,
+    known: Known,
+    template: Template,
+    mask: np.ndarray,
+    expected: np.ndarray,
+    readings: list[Reading],
+) -> np.ndarray | None:
+    """The reading that keeps what was carried, and adds only what was expected, has just changed or was its own."""
+    others = (keyframe.carried.owners > 0) & ~mask
+    free = grown(expected | keyframe.changed, 2) & ~others & ~mask
+    model = template if is_agent(template.instance) else known.whole
+    colors = colors_of(model.view, model.mask(shifted=False))
+    familiar = _familiar(keyframe, model) & ~others & (np.count_nonzero(mask) < _PARTIAL * len(model.pixels))
+
+    alien = _alien(keyframe, known) & (not is_agent(template.instance))
+    familiar &= ~alien
+
+    def merit(reading: Reading) -> float:
+        regains = np.count_nonzero(reading.mask) < _SWOLLEN * len(model.pixels)
+        agreement = overlap(
+            reading.mask & ~(free | (familiar & ~mask) if regains else free), mask & ~(alien & ~reading.mask)
+        )
+        if agreement < 0.4:
+            return 0.0
+        added = reading.mask & ~mask & ~others
+        strange = (
+            share_in(reading.mask, added) * (1 - color_share(colors_of(keyframe.view, added), colors))
+            if added.any()
+            else 0
+        )
+        return (
+            agreement
+            + reading.quality / 2
+            - share_in(reading.mask, alien)
+            - (0.5 if is_agent(template.instance) else 2.0) * strange
+        )
+
+    best = max(readings, key=merit)
+    found = best.mask & ~others if merit(best) > 0.8 else mask
+    if is_agent(template.instance):  # the model may answer with one link of an arm
+        found = found | (mask & ~grown(~mask, 1))
+    elif not found.any() or color_share(colors_of(keyframe.view, found), colors) < _FAMILIAR:
+        return _relit(keyframe, template, expected, readings)  # or else it has slid onto something
+    elif np.count_nonzero(regained := flooded(keyframe, found, familiar)) < _SWOLLEN * len(model.pixels):
+        found = regained
+    return found & ~keyframe.background if known.first.stands or share_in(mask, keyframe.background) < 0.2 else found
+
+
+def _alien(keyframe: Keyframe, known: Known) -> np.ndarray:
+    """The pixels whose colour is likelier of what lay round the object, when it was found, than of the object."""
+    first, shape = known.first, known.first.mask(shifted=False)
+    around = color_shares(first.view, grown(shape, 10) & ~grown(shape, 2))
+    return (around > 2 * color_shares(first.view, shape) + 0.002)[color_bins(keyframe.view)]
+
+
+def _relit(keyframe: Keyframe, template: Template, expected: np.ndarray, readings: list[Reading]) -> np.ndarray | None:
+    """None of its pixels is as it was. If the same shape is at the same distance, only the light has changed."""
+    best = max(readings, key=lambda reading: overlap(reading.mask, expected))
+    then, now = template.view.soft[1][template.mask(shifted=False)], keyframe.view.soft[1][best.mask]
+    is_there = not (then.any() and now.any()) or abs(np.median(then[then > 0]) / np.median(now[now > 0]) - 1) < 0.02
+    is_relit = keyframe.changed.mean() > 0.5 and not keyframe.request.camera_moves
+    return best.mask if is_relit and is_there and overlap(best.mask, expected) > 0.7 else None
