@@ -74,7 +74,15 @@ def time_pictures(work: Path) -> None:
     folder, bag = simulate(work / "rgbd", *options), simulate(work / "bag", *options, "--bag")
     packed = compress(bag, work / "packed")
     jobs = [
-        Job(follow, Parameters.model_validate({"pose": {"hands": hands}}), False, False, False, False, False)
+        Job(
+            follow,
+            Parameters.model_validate({"pose": {"hands": hands}, "detector": {"detector": "depth"}}),
+            False,
+            False,
+            False,
+            False,
+            False,
+        )
         for hands in (0, 2)
     ]
     pictures = [str(path) for path in folder.glob("*/*")]

@@ -1,4 +1,4 @@
-"""The figures of docs/perception.md. Run: python -m benchmarks.perception [stages] [neural] [appearance]
+"""The figures of docs/perception.md. Run: python -m benchmarks.perception [stages] [neural]
 
 Times are CPU time on one thread.
 """
@@ -29,13 +29,13 @@ FRAMES = 150
 BALL = (363, 427, 73, 73)
 
 
-def main(parts: Iterable[str] = ("stages", "neural", "appearance")) -> None:
+def main(parts: Iterable[str] = ("stages", "neural")) -> None:
     cv2.setNumThreads(1)
     for part in parts:
         if part != "stages" and not is_installed():
             print(f"{part}: skipped, as it needs the neural extra")
         else:
-            {"stages": time_stages, "neural": time_neural, "appearance": compare_appearance}[part]()
+            {"stages": time_stages, "neural": time_neural}[part]()
 
 
 def milliseconds(step: Callable, inputs: list) -> float:
@@ -62,13 +62,16 @@ def time_stages() -> None:
         ("depth", "a real desk, hand-held", lambda: recorded("desk_rgbd"), {}),
         ("masks", "simulated, with depth", lambda: simulated((640, 480), masks=True), {}),
         ("motion", "Machine Common Sense", lambda: recorded("mcs/object_permanence_plausible.mp4"), {}),
-        ("external", "a real shell game, one target", lambda: recorded("shell_game/cups.mp4"), {"targets": BALL}),
+        ("segmenter", "simulated, still camera", lambda: simulated((640, 480)), {}),
+        ("segmenter", "a real desk, hand-held", lambda: recorded("desk_rgbd"), {}),
+        ("auto", "a real shell game, one target", lambda: recorded("shell_game/cups.mp4"), {"targets": BALL}),
     )
     print("| detector | input | size | ms a frame |\n" + "|---" * 4 + "|")
     for detector, name, load, settings in cases:
-        if frames := load():
+        if (is_installed() or detector not in ("segmenter", "auto")) and (frames := load()):
             perception = Perception(DetectorParameters(detector=detector, **settings))
             perception.warm_up()
+            perception.expect_pictures()
             size = "x".join(map(str, frames[0].camera.size))
             print(f"| {detector} | {name} | {size} | {milliseconds(perception.update, frames):.1f} |")
     if frames and find_spec("mediapipe"):
@@ -92,32 +95,6 @@ def time_neural() -> None:
     steps = model.detect, lambda color: plain(Image.fromarray(color[..., ::-1]), threshold=parameters.threshold)
     ours, theirs = np.median([[milliseconds(step, [color]) for step in steps] for color in pictures], axis=0)
     print(f"neural: {ours:.0f} ms a picture; the plain pipeline: {theirs:.0f} ms; {theirs / ours:.2f} times as fast")
-
-
-def compare_appearance() -> None:
-    """Pairs of crops that are cut, partly covered, blurred and relit; unlike pairs are drawn at random."""
-    from qqstr_ros.perception.appearance.embedding import Backbone
-    from qqstr_ros.scene.detections import APPEARANCE_SIZE
-    from qqstr_ros.scene.network import load_network
-    from qqstr_ros.training import appearance
-
-    rng, backbone, head = np.random.default_rng(SEED), Backbone("cpu"), load_network("appearance")
-    groups = {
-        "simulated solids": [views for seed in range(SEED, SEED + 24) for views in appearance.simulated(seed)],
-        "painted tiles": [appearance.painted(rng) for _ in range(150)],
-    }
-    print(
-        "| things | appearance | same within 0.3 | others beyond 0.6 | same is nearer than another |\n"
-        + "|---" * 5
-        + "|"
-    )
-    for name, things in groups.items():
-        features = np.array([backbone(appearance.disturbed(views, rng)[:2]) for views in things])
-        for kind, embed in (("color", lambda rows: rows[:, -APPEARANCE_SIZE:]), ("neural", head)):
-            distances = np.linalg.norm(embed(features[:, 0].copy())[:, None] - embed(features[:, 1].copy()), axis=2)
-            same, others = distances.diagonal(), distances[~np.eye(len(things), dtype=bool)].reshape(len(things), -1)
-            shares = (same < 0.3).mean(), (others > 0.6).mean(), (same[:, None] < others).mean()
-            print(f"| {name} | {kind} | " + " | ".join(f"{share:.1%}" for share in shares) + " |")
 
 
 if __name__ == "__main__":

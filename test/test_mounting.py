@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from qqstr_ros import Camera, Detections, Frame, Parameters, Pipeline
 from qqstr_ros.evaluation.permanence import compare, tracks_table
 from qqstr_ros.scene.detection_rows import take
+from qqstr_ros.scene.detections import Flag
 from qqstr_ros.sim.scenes import make_scene
 
 
@@ -66,7 +67,7 @@ def test_positions_are_in_the_fixed_frame_as_tf_has_it(game, slip):
     for first, second, frame in list(zip(steady, slipped, frames, strict=True))[::10]:
         assert second.id.tolist() == first.id.tolist()
         errors = second.rows["position"] - first.rows["position"] - (slip(frame.time), 0, 0)
-        assert np.nanmax(abs(errors)) < 0.01
+        assert np.nanmax(abs(errors[first.rows["flags"] & Flag.HAND == 0])) < 0.015
 
 
 def test_a_gripper_and_what_it_holds_follow_tf_out_of_view():

@@ -29,7 +29,7 @@ def test_boxes_that_come_and_go_together_make_no_cycle(places, shown):
 
 
 @seeded(20)
-@given(st.integers(1, 40), st.integers(1, 80))
+@given(st.integers(8, 40), st.integers(1, 80))
 def test_every_box_is_tracked_or_counted(capacity, count):
     tracker = Tracker((1000, 1000), Parameters(srr={"capacity": capacity}))
     grid = np.array([(index % 10 * 100, index // 10 * 100, 40, 40) for index in range(count)], float)

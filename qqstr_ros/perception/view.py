@@ -1,5 +1,6 @@
 """A frame at the working resolution, with each derived picture computed at most once."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import cv2
@@ -41,6 +42,23 @@ class View:
     @cached_property
     def gray(self) -> np.ndarray:
         return cv2.cvtColor(self.color, cv2.COLOR_BGR2GRAY)
+
+    @cached_property
+    def is_grey(self) -> bool:
+        """As from a mono camera, or one in night mode."""
+        samples = self.color[::6, ::6].astype(np.int16)
+        return self.frame.color is not None and bool(abs(samples - samples[..., 1:2]).max() <= 3)
+
+    def like(self, other: "View") -> "View":
+        """For comparing with another view: without its colours, if that one has none."""
+        return self._greyed if other.is_grey and not self.is_grey else self
+
+    @cached_property
+    def _greyed(self) -> "View":
+        if self.frame.color is None:
+            return self
+        grey = cv2.cvtColor(self.frame.color, cv2.COLOR_BGR2GRAY)
+        return View(replace(self.frame, color=cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)))
 
     @cached_property
     def millimetres(self) -> np.ndarray:

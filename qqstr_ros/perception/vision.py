@@ -13,6 +13,7 @@ from qqstr_ros.perception.egomotion.anchor import Anchor
 from qqstr_ros.perception.egomotion.judge import EgoMotion
 from qqstr_ros.perception.geometry.lifting import lift
 from qqstr_ros.perception.geometry.planes import PlaneFinder, Surfaces
+from qqstr_ros.perception.lighting import Lighting
 from qqstr_ros.perception.regions import cells_of
 from qqstr_ros.perception.request import Request
 from qqstr_ros.perception.targets import hiding_places
@@ -43,7 +44,7 @@ class Vision:
 
     def reset(self) -> None:
         self._camera: Camera | None = None
-        self._egomotion = EgoMotion()
+        self._egomotion, self._lighting, self._had_color = EgoMotion(), Lighting(), False
         self._restart()
 
     def _restart(self) -> None:
@@ -72,6 +73,7 @@ class Vision:
             saved = self._detectors.snapshot()
             self._restart()
             self._detectors.restore(saved)
+        frame = self._lighting.evened(frame)
         self._camera, view = frame.camera, View(frame)
         surfaces = None if frame.depth is None else self._planes.update(view, frame.gravity)
         moves = self._egomotion.moves(view, self._detectors.wants_still_camera)
@@ -79,6 +81,9 @@ class Vision:
         found = _measured(found, view, surfaces)
         if frame.color is not None and self._embedding is not None:
             found.appearance = self._embedding(frame.color, found.boxes)
+        self._had_color |= frame.color is not None and not view.is_grey
+        if self._had_color and view.is_grey:  # night mode: it is the camera that has changed, not the objects
+            found.appearance = None
         self._egomotion.locate(view, found, surfaces, anchor)
         return found
 
@@ -90,7 +95,7 @@ def _measured(found: Detections, view: View, surfaces: Surfaces | None) -> Detec
     own, colors, depths = cells_of(found, frame)
     if frame.color is not None:
         found.appearance = describe(colors, own)
-        if frame.detections is None:  # "red object 1" says more than "object 1"
+        if frame.detections is None and not view.is_grey:  # "red object 1" says more than "object 1"
             words = zip(found.labels or [""] * len(found), color_names(found.appearance), strict=True)
             found.labels = [label or (color and f"{color} object") for label, color in words]
     if surfaces is not None:

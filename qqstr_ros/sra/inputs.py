@@ -20,6 +20,10 @@ def checked_graphs(graphs: RelationGraphs) -> RelationGraphs:
         "an edge is not its node's": edges["id"] != nodes["id"].repeat(counts),
         "an edge's relation is unknown": edges["relation"] > max(Relation),
         "an edge is not finite": ~np.isfinite(np.c_[edges["box"], edges["sigma"], edges["probability"]]),
+        "an object is its own parent": edges["parent"] == edges["id"],
+        "a probability is not from 0 to 1": ~(
+            abs(np.r_[edges["probability"], nodes["existence"], nodes["presence"]] - 0.5) < 0.501
+        ),
         "a label is not in the vocabulary": (nodes["label"] < 0) | (nodes["label"] >= len(graphs.vocabulary)),
         "a node's detection is not in the evidence": nodes["detection"] >= len(evidence),
         "their time is not finite": ~np.isfinite([graphs.stamp, graphs.start]),

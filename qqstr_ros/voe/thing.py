@@ -153,7 +153,7 @@ def travel(before: Sighting, after: Sighting) -> float:
 
 
 def look_alike(a: Sighting, b: Sighting) -> bool:
-    return math.dist(a.color, b.color) < SAME_COLOR + 0.5 * max(a.mottle, b.mottle)
+    return a.color_distance(b) < SAME_COLOR + 0.5 * max(a.mottle, b.mottle)
 
 
 def reach_back(sighting: Sighting) -> float:

@@ -113,7 +113,7 @@ def test_tracks_and_their_verdict_arrive_unchanged():
 )
 def test_a_malformed_array_is_refused(field, value):
     message = perceived.pack_evidence(detections())
-    setattr(message.arrays[1], field, value)
+    setattr(message.arrays[-1], field, value)
     with pytest.raises(InputError):
         perceived.unpack_evidence(sent(message))
 

@@ -1,6 +1,7 @@
 """Whatever comes on a topic is used or refused before any kernel sees it."""
 
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pytest
@@ -52,15 +53,14 @@ def spoiled(message, data):
     return message
 
 
-@pytest.fixture(scope="module")
+@cache
 def story():
-    """The graphs while a cup carries a ball, each with its tracks."""
-    reasoner, analyst = RelationReasoner(DEFAULTS.srr, SIZE), RelationAnalyst(DEFAULTS.sra, SIZE)
-    graphs = (reasoner.update(seen(covered_ball(), time), time) for time in frame_times(2, 10))
-    return [(each, analyst.update(each)) for each in graphs]
+    """The graphs while a cup carries a ball."""
+    reasoner = RelationReasoner(DEFAULTS.srr, SIZE)
+    return [reasoner.update(seen(covered_ball(), time), time) for time in frame_times(2, 10)][-1]
 
 
-@pytest.fixture(scope="module")
+@cache
 def frame():
     depth = np.repeat(1e5 / np.arange(80, 140)[:, None], 80, axis=1).astype(np.uint16)
     depth[20:40, 30:50] = 700
@@ -70,15 +70,15 @@ def frame():
 
 @seeded(150)
 @given(st.data())
-def test_a_spoiled_frame(frame, data):
+def test_a_spoiled_frame(data):
     with suppress(InputError):
-        assert_sound(Pipeline(DEFAULTS).update(pictures.unpack_frame(spoiled(pictures.pack_frame(frame), data))))
+        assert_sound(Pipeline(DEFAULTS).update(pictures.unpack_frame(spoiled(pictures.pack_frame(frame()), data))))
 
 
 @seeded(150)
 @given(st.data())
-def test_spoiled_detections(frame, data):
-    message = perceived.pack_evidence(Pipeline(DEFAULTS).update(frame).evidence)
+def test_spoiled_detections(data):
+    message = perceived.pack_evidence(Pipeline(DEFAULTS).update(frame()).evidence)
     with suppress(InputError):
         graphs = RelationReasoner(DEFAULTS.srr, SIZE).update(perceived.unpack_evidence(spoiled(message, data)), 0.0)
         assert_sound(RelationAnalyst(DEFAULTS.sra, SIZE).update(graphs))
@@ -86,16 +86,16 @@ def test_spoiled_detections(frame, data):
 
 @seeded(300)
 @given(st.data())
-def test_spoiled_relations(story, data):
+def test_spoiled_relations(data):
     with suppress(InputError):
-        graphs = reasoned.unpack_graphs(spoiled(reasoned.pack_graphs(story[-1][0]), data))
+        graphs = reasoned.unpack_graphs(spoiled(reasoned.pack_graphs(story()), data))
         assert_sound(RelationAnalyst(DEFAULTS.sra, SIZE).update(graphs))
 
 
 @seeded(150)
 @given(st.data())
-def test_spoiled_tracks(frame, data):
-    message = reasoned.pack_tracks(Pipeline(DEFAULTS).update(frame), Header())
+def test_spoiled_tracks(data):
+    message = reasoned.pack_tracks(Pipeline(DEFAULTS).update(frame()), Header())
     with suppress(InputError):
         tracks = reasoned.unpack_tracks(spoiled(message, data))
         assert len(Monitor().update(tracks).roles) == len(tracks.rows)

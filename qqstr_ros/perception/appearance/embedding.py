@@ -1,22 +1,18 @@
 """Appearance from a Siamese network: a frozen ResNet18, and a small trained head over its features."""
 
-from importlib.util import find_spec
-
 import cv2
 import numpy as np
 
 from qqstr_ros.perception.appearance.color import describe
-from qqstr_ros.perception.hub import choose_device
+from qqstr_ros.perception.hub import IMAGENET, choose_device, fetch, require_extra
 from qqstr_ros.perception.regions import ELLIPSE
 from qqstr_ros.scene.detections import APPEARANCE_SIZE
-from qqstr_ros.scene.errors import InputError, MissingExtraError
 from qqstr_ros.scene.network import load_network
 from qqstr_ros.scene.patches import INNER
 
 CROP = 64  # pixels
 FEATURES = 64 + 128 + 256 + 512 + APPEARANCE_SIZE
 _BACKBONE = "resnet18.a1_in1k"
-_MEAN, _SPREAD = np.array([(124, 116, 104), (58, 57, 57)], np.float32)  # of ImageNet's red, green and blue
 
 
 def crops_of(color: np.ndarray, boxes: np.ndarray) -> np.ndarray:
@@ -31,22 +27,20 @@ def crops_of(color: np.ndarray, boxes: np.ndarray) -> np.ndarray:
 
 class Backbone:
     def __init__(self, device: str = "auto") -> None:
-        if not (find_spec("torch") and find_spec("timm")):
-            raise MissingExtraError("the neural appearance", "neural")
+        require_extra("the neural appearance")
         import timm
 
-        self._device = choose_device(device)
-        try:
-            model = timm.create_model(_BACKBONE, pretrained=True, features_only=True, out_indices=(1, 2, 3, 4))
-        except OSError as error:
-            raise InputError(f"model timm/{_BACKBONE}: it is not in the cache, and could not be fetched") from error
+        self._device, weights = choose_device(device), {"file": f"{fetch(f'timm/{_BACKBONE}')}/model.safetensors"}
+        model = timm.create_model(
+            _BACKBONE, pretrained=True, pretrained_cfg_overlay=weights, features_only=True, out_indices=(1, 2, 3, 4)
+        )
         self._model = model.eval().to(self._device)
 
     def __call__(self, crops: np.ndarray) -> np.ndarray:
         """(n, FEATURES) of BGR crops: each stage's mean over the middle of the crop, and the colour vector."""
         import torch
 
-        pixels = torch.from_numpy((crops[..., ::-1] - _MEAN) / _SPREAD).permute(0, 3, 1, 2).to(self._device)
+        pixels = torch.from_numpy((crops[..., ::-1] - IMAGENET[0]) / IMAGENET[1]).permute(0, 3, 1, 2).to(self._device)
         with torch.inference_mode():
             parts = []
             for stage in self._model(pixels):

@@ -88,3 +88,8 @@ def color_shares(view: View, mask: np.ndarray) -> np.ndarray:
     counts = np.bincount(color_bins(view)[mask], minlength=COLOR_BINS) / max(np.count_nonzero(mask), 1)
     shares = gaussian_filter(np.where(counts > 0.02, counts, 0).reshape(4, 32, 32), 0.6, truncate=2)
     return shares.ravel()
+
+
+def skin_of(view: View) -> np.ndarray:
+    """In a grey picture, anything may be skin."""
+    return np.ones(view.color.shape[:2], bool) if view.is_grey else skin_mask(view.color)

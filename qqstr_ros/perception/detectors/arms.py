@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qqstr_ros.perception.appearance.tones import skin_mask
+from qqstr_ros.perception.appearance.tones import skin_of
 from qqstr_ros.perception.regions import MARGIN, Regions
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel
@@ -25,7 +25,7 @@ class Arms:
     def update(self, view: View, regions: Regions, depth: np.ndarray, lowest: np.ndarray) -> np.ndarray:
         """Whether each region is a hand or arm. `lowest` is its least height above the support."""
         areas = regions.areas.clip(1)
-        skin, x, y, xx, xy, yy, z = _sums(regions.picture, len(areas), skin_mask(view.color), depth).T / areas
+        skin, x, y, xx, xy, yy, z = _sums(regions.picture, len(areas), skin_of(view), depth).T / areas
         xx, xy, yy = xx - x * x, xy - x * y, yy - y * y
         lean = np.hypot((xx - yy) / 2, xy)
         length, width = (np.sqrt(12 * ((xx + yy) / 2 + sign * lean).clip(0)) * z / view.camera.fx for sign in (1, -1))

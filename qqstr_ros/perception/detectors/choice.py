@@ -70,7 +70,8 @@ class Detectors:
         self._neural.reset()
 
     def warm_up(self) -> None:
-        if self._wanted in ("segmenter", "neural"):
+        follows = self._wanted == "motion" and self._parameters.targets and is_installed()
+        if follows or self._wanted in ("segmenter", "neural"):
             self._models.load()
 
     def expect_pictures(self) -> None:
@@ -125,7 +126,7 @@ class Detectors:
         if self._chosen == "masks" and frame.mask is not None:
             return detect_masks(frame.mask, frame)
         if self._chosen == "depth" and request.surfaces is not None:
-            return self._depth.detect(view, request.surfaces, request.camera_moves)
+            return self._depth.detect(view, request.surfaces)
         if self._chosen == "motion" and frame.color is not None:
             return self._motion.detect(frame, request.camera_moves)
         if self._chosen == "neural" and frame.color is not None:

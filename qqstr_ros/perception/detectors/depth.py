@@ -27,7 +27,7 @@ class DepthDetector:
         self._last: tuple[np.ndarray, np.ndarray] | None = None  # the last frame's objects' pixels, and its colours
         self._reported = np.zeros(1, bool)  # by the last frame's regions
 
-    def detect(self, view: View, surfaces: Surfaces, camera_moves: bool) -> Detections:
+    def detect(self, view: View, surfaces: Surfaces) -> Detections:
         foreground, raised, depth, heights = _foreground(view, surfaces, self._stayed(view))
         regions = self._splitter.update(
             view, foreground, depth, surfaces.noise, self._print.update(view, surfaces, raised)
@@ -68,7 +68,25 @@ def _are_objects(regions: Regions, view: View, highest: np.ndarray, distances: n
     """Not paper or cables, nor the room beyond the table, nor scraps."""
     sizes = regions.boxes[:, 2:].max(axis=1) * distances / view.camera.fx
     upright = highest > np.minimum(0.12 * sizes, _FLAT)
+    if view.frame.color is not None:
+        low = highest < _FLAT
+        upright &= ~low | (_outlined(regions.picture, low, view.color) > 0.6)
     return (regions.areas >= _LEAST_AREA) & upright & (distances < BEYOND * reach) & ~scraps(regions, 0.005)
+
+
+@kernel
+def _outlined(picture: np.ndarray, wanted: np.ndarray, color: np.ndarray) -> np.ndarray:
+    """The share of each region's rim across which the colour changes. A bump in the depth alone is the sensor's."""
+    counts = np.zeros((2, len(wanted)))
+    for y in range(3, picture.shape[0] - 3):
+        for x in range(3, picture.shape[1] - 3):
+            region = picture[y, x]
+            if region and wanted[region]:
+                for dy, dx in ((1, 0), (0, 1), (0, -1), (-1, 0)):
+                    if picture[y + dy, x + dx] != region:
+                        counts[0, region] += _contrast(color, y - dy, x - dx, y + 3 * dy, x + 3 * dx) > 18
+                        counts[1, region] += 1
+    return counts[0] / (counts[1] + 1)
 
 
 @kernel

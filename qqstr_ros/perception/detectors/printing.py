@@ -12,6 +12,7 @@ from qqstr_ros.perception.view import View
 _EDGE = 4, 0.08  # grey levels, and a share of the brightness
 _BUSY = 0.25  # share of a body's smooth pixels that are edges, beyond two lines across it
 _PLAIN = 0.2  # share of a body that may be of things known to be plain
+_LARGEST = 0.06  # square metres in view: a larger body is several things, such as a bag on a chair
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -34,6 +35,7 @@ class Print:
             np.bincount(numbers, weights, count) for weights in (None, self._plain[raised], self._printed[raised])
         )
         is_printed = np.where(printed > whole / 2, 2, 1) * busy > _BUSY * areas + 2 * np.sqrt(areas)
+        is_printed &= np.bincount(numbers, (view.depth[raised] / view.camera.fx) ** 2, count) < _LARGEST
         bodies = (np.arange(count, dtype=np.int32) * (is_printed & (plain < _PLAIN * whole))).take(bodies)
         self._printed = bodies > 0
         return bodies

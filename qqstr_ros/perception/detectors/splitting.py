@@ -13,6 +13,7 @@ from qqstr_ros.scene.detection_rows import shared_areas
 
 _LEAST_PIECE = 10  # pixels
 _TOUCHING = 0.09  # what a second apart from its neighbours, but touching them, counts as
+_GREY_CONTRAST = 2.5  # where there is no hue, lightness must tell things apart
 _NECK = 0.3  # a seam shorter than this share of an object's side is a touch
 
 
@@ -21,7 +22,7 @@ class Splitter:
         none = np.zeros((1, 4), np.int32)
         self._last = Regions(none, none, none[:, 0], none[:, 0], np.zeros(1), none[:, :2])
         self._time: float | None = None
-        self._memory: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
+        self._memory: tuple[np.ndarray, np.ndarray, np.ndarray, View] | None = None
 
     def update(
         self,
@@ -37,12 +38,16 @@ class Splitter:
         """
         z = np.zeros(foreground.shape, np.float32) if depth is None else depth
         gap = surface_gap(view.camera.fx, noise)
-        tones = tones_of(view.color, foreground)
+        tones = _tones(view, foreground)
         claims = np.zeros(foreground.shape, np.int32)
         printed = claims if printed is None else printed
         _blend(tones, printed, int(printed.max()) + 1)
         if self._memory is not None:
-            claims = claim(foreground, tones, z, gap, self._memory, self._last.shifts)
+            owners, then, last_z, last = self._memory
+            now = tones
+            if last.is_grey != view.is_grey:
+                then, now = _tones(last.like(view), owners > 0), _tones(view.like(last), foreground)
+            claims = claim(foreground, now, z, gap, (owners, then, last_z), self._last.shifts)
         picture, solid, count = _cut(foreground, tones, z, gap, claims + np.int32(len(self._last.areas)) * printed)
         pieces = Pieces(
             *measure(picture, count),
@@ -57,7 +62,7 @@ class Splitter:
         elapsed = 0.0 if self._time is None else view.frame.time - self._time
         regions = self._regions(groups.take(picture), groups, pieces, elapsed)
         # Rims and slivers pass nothing on, or a thing that emerges beside an object would be claimed by it.
-        self._memory = (groups * firm).take(solid), tones, z
+        self._memory = (groups * firm).take(solid), tones, z, view
         self._last, self._time = regions, view.frame.time
         return regions
 
@@ -77,6 +82,11 @@ class Splitter:
         free = origins > 0
         free[contacts[contacts[:, 0] != contacts[:, 1]]] = False
         return Regions(picture, boxes, areas, origins, np.where(free, freedom + elapsed, slow), shifts)
+
+
+def _tones(view: View, wanted: np.ndarray) -> np.ndarray:
+    tones = tones_of(view.color, wanted)
+    return tones * np.float32(_GREY_CONTRAST) if view.is_grey else tones
 
 
 @kernel

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qqstr_ros.perception.appearance.tones import skin_mask
+from qqstr_ros.perception.appearance.tones import skin_of
 from qqstr_ros.perception.segmenter.keyframe import Keyframe
 from qqstr_ros.perception.segmenter.outlines import Instance, borders_touched, box_of, grown, share_in
 from qqstr_ros.scene.detections import Flag
@@ -37,7 +37,7 @@ class Conduct:
             self.travel += complex(*template.travel) * (has_come and share_in(mask, keyframe.changed) > 0.03)
         if is_agent(instance) or instance.flags & Flag.TARGET or abs(self.travel) < _MOVED * view.camera.width:
             return instance
-        is_skin = share_in(mask, skin_mask(view.color)) > 0.4
+        is_skin = share_in(mask, skin_of(view)) > 0.4
         reaches = self.is_tethered and box_of(mask)[2:].max() > _REACH * view.camera.width
         if reaches or (is_skin and keyframe.request.surfaces is not None and not self.has_rested):
             return Instance(instance.number, "hand" if is_skin else "arm", Flag.HAND, instance.shown_from)

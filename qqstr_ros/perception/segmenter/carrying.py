@@ -23,13 +23,14 @@ _Picture = tuple[np.ndarray, np.ndarray]  # colour, and metres or 0
 def carry(outlines: Outlines, view: View) -> Outlines:
     elapsed = max(abs(view.frame.time - outlines.view.frame.time), 1e-3)
     reach = int(np.clip(_SPEED * elapsed * view.camera.width, 6, 40))
-    now, templates, stands = view.soft, [], np.zeros(len(outlines.templates) + 1, bool)
+    templates, stands = [], np.zeros(len(outlines.templates) + 1, bool)
     owners, misfits = np.zeros_like(outlines.owners), np.ones(outlines.owners.shape, np.float32)
     for index, template in enumerate(outlines.templates, 1):
-        then, guess = template.view.soft, template.shift + np.rint(template.velocity * elapsed).astype(np.int32)
+        then, now = _comparable(template.view, view)
+        guess = template.shift + np.rint(template.velocity * elapsed).astype(np.int32)
         shift, approach = _locate(template.pixels, then, now, template.shift, guess, template.approach, reach)
         _claim(template.pixels, then, now, shift, approach, index, owners, misfits)
-        stands[index] = template.stands
+        stands[index] = shift.any() and template.stands
         velocity = (template.velocity + (shift - template.shift) / elapsed) / 2
         templates.append(
             replace(
@@ -43,7 +44,7 @@ def carry(outlines: Outlines, view: View) -> Outlines:
     owners[view.bare & stands.take(owners)] = 0  # what stood on the support does not become a patch of it
     found = np.bincount(owners.ravel(), minlength=len(templates) + 1)[1:]
     owners = cv2.medianBlur(owners.astype(np.uint8), 3).astype(np.int32)
-    _grow(owners, now, outlines.view.soft)
+    _grow(owners, *_comparable(view, outlines.view))
     areas = np.bincount(owners.ravel(), minlength=len(templates) + 1)[1:]
     for index, template in enumerate(templates):
         fit = found[index] / max(len(template.pixels), areas[index])
@@ -52,6 +53,10 @@ def carry(outlines: Outlines, view: View) -> Outlines:
             pixels = pixels_of(owners == index + 1)
             templates[index] = replace(template, view=view, pixels=pixels, shift=0 * template.shift, approach=0.0)
     return Outlines(view, owners, templates)
+
+
+def _comparable(first: View, second: View) -> tuple[_Picture, _Picture]:
+    return first.like(second).soft, second.like(first).soft
 
 
 @piece
@@ -163,7 +168,7 @@ def _grow(owners: np.ndarray, now: _Picture, last: _Picture) -> None:
 
 def changes(before: View, after: View) -> np.ndarray:
     """The pixels that differ by more than noise, less specks and hairlines."""
-    changed = _changed_pixels(before.soft, after.soft).view(np.uint8)
+    changed = _changed_pixels(*_comparable(before, after)).view(np.uint8)
     return cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)).view(bool)
 
 
@@ -178,7 +183,7 @@ def _changed_pixels(then: _Picture, now: _Picture) -> np.ndarray:
 
 def still_part(template: Template, view: View) -> np.ndarray | None:
     """What shows of an object that is where it was in its template's view; None unless the rest of it is covered."""
-    same, covered = _compare(template.pixels, template.view.soft, view.soft)
+    same, covered = _compare(template.pixels, *_comparable(template.view, view))
     if np.count_nonzero(~same & ~covered) > _STRAYS * len(same):
         return None
     mask = np.zeros(view.camera.size[::-1], np.uint8)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from qqstr_ros.perception.appearance.backbones import Dino
+from qqstr_ros.perception.segmenter.dino import Dino
 from qqstr_ros.perception.segmenter.outlines import box_of, grown
 from qqstr_ros.perception.view import View
 
@@ -55,7 +55,9 @@ def colors_of(view: View, mask: np.ndarray) -> np.ndarray:
 
 
 def color_share(colors: np.ndarray, known: np.ndarray) -> float:
-    """The share of some pixels whose colour an object is known to have."""
+    """The share of some pixels whose colour an object is known to have. Where either is grey, by lightness alone."""
+    if min(abs(each[:, 1:] - 128).max() for each in (colors, known)) <= 1:
+        colors, known = 2 * colors[:, :1], 2 * known[:, :1]
     return float(((cdist(colors, known) < _SAME_COLOR).mean(axis=1) > _RARE).mean())
 
 

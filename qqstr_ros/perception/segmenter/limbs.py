@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.appearance.tones import COLOR_BINS, color_bins, color_shares, skin_mask
+from qqstr_ros.perception.appearance.tones import COLOR_BINS, color_bins, color_shares, skin_of
 from qqstr_ros.perception.detectors.arms import LEAST_AREA, THICKEST
 from qqstr_ros.perception.request import Request
 from qqstr_ros.perception.segmenter.agents import are_touching, is_agent, is_aloft
@@ -94,7 +94,7 @@ def with_new_limbs(keyframe: Keyframe, outlines: Outlines) -> tuple[Outlines, np
         if np.count_nonzero(mask) * pixel**2 < 2 * LEAST_AREA:
             tips |= mask
         else:
-            label = "hand" if share_in(mask, skin_mask(view.color)) > 0.4 else "arm"
+            label = "hand" if share_in(mask, skin_of(view)) > 0.4 else "arm"
             limb, mask = _with_tip(keyframe, outlines, mask)
             outlines = outlines.adding([(Instance(limb, label, Flag.HAND), mask)])
     return outlines, tips

@@ -2,9 +2,9 @@
 
 from functools import cached_property, lru_cache
 
-from qqstr_ros.perception.appearance.backbones import Dino
 from qqstr_ros.perception.detectors.hub_model import HubModel
 from qqstr_ros.perception.hub import choose_device
+from qqstr_ros.perception.segmenter.dino import Dino
 from qqstr_ros.perception.segmenter.sam import Sam
 from qqstr_ros.scene.network import Network, load_network
 from qqstr_ros.scene.parameters.perception import DetectorParameters

@@ -74,8 +74,8 @@ def _stayed(keyframe: Keyframe, whole: Template) -> np.ndarray | None:
 
 def _familiar(keyframe: Keyframe, template: Template) -> np.ndarray:
     """The raised pixels that have one of its colours."""
-    shares = color_shares(template.view, template.mask(shifted=False))
-    return (shares > 0.01)[color_bins(keyframe.view)] & keyframe.view.raised
+    shares = color_shares(template.view.like(keyframe.view), template.mask(shifted=False))
+    return (shares > 0.01)[color_bins(keyframe.view.like(template.view))] & keyframe.view.raised
 
 
 def _continued(
@@ -124,14 +124,17 @@ def _continued(
         return _relit(keyframe, template, expected, readings)  # or else it has slid onto something
     elif np.count_nonzero(regained := flooded(keyframe, found, familiar)) < _SWOLLEN * len(model.pixels):
         found = regained
-    return found & ~keyframe.background if known.first.stands or share_in(mask, keyframe.background) < 0.2 else found
+    if known.first.stands or share_in(mask, keyframe.background) < 0.2:
+        # In a room the planes come and go, so what has not changed stays the object's.
+        return found & (~keyframe.background | (template.mask(shifted=False) & ~keyframe.changed))
+    return found
 
 
 def _alien(keyframe: Keyframe, known: Known) -> np.ndarray:
     """The pixels whose colour is likelier of what lay round the object, when it was found, than of the object."""
-    first, shape = known.first, known.first.mask(shifted=False)
-    around = color_shares(first.view, grown(shape, 10) & ~grown(shape, 2))
-    return (around > 2 * color_shares(first.view, shape) + 0.002)[color_bins(keyframe.view)]
+    first, shape = known.first.view.like(keyframe.view), known.first.mask(shifted=False)
+    around = color_shares(first, grown(shape, 10) & ~grown(shape, 2))
+    return (around > 2 * color_shares(first, shape) + 0.002)[color_bins(keyframe.view.like(first))]
 
 
 def _relit(keyframe: Keyframe, template: Template, expected: np.ndarray, readings: list[Reading]) -> np.ndarray | None:

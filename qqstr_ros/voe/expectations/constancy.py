@@ -80,7 +80,7 @@ def _color(before: list[Look], after: list[Look]) -> tuple[float, str]:
     old, new = ([look.sighting for look in looks] for looks in (before, after))
     was = _mean([seen.color for seen in old])
     change = min(math.dist(was, seen.color) for seen in new)
-    if change < 0.04:
+    if change < 0.04 or not old[-1].color_distance(new[-1]):
         return 0.0, ""
     wavering = max(math.dist(was, seen.color) for seen in old)
     mottle = min(fmean(seen.mottle for seen in old), fmean(seen.mottle for seen in new))

@@ -100,6 +100,11 @@ class Sighting(NamedTuple):
         """Nothing touches it from above or beside. In much noise, another detection's nearness says nothing."""
         return (self.held_unknown if self.blur > 0.1 * self.size else self.held) <= 4
 
+    def color_distance(self, other: "Sighting") -> float:
+        """0 if the camera has gone over to grey between the two, or back."""
+        first, second = (math.dist(each.ground, (1 / 3,) * 3) for each in (self, other))
+        return 0.0 if min(first, second) < 1e-4 and max(first, second) > 2e-3 else math.dist(self.color, other.color)
+
     @property
     def color(self) -> Point:
         return self.blue, self.green, self.red

@@ -1,4 +1,4 @@
-"""Frozen pretrained networks that describe a crop."""
+"""DINOv2, which describes each patch of a crop."""
 
 from typing import Any
 

@@ -1,0 +1,1 @@
+"""Public recordings with their right answers: python -m benchmarks.footage"""
