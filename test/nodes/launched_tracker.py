@@ -3,11 +3,13 @@
 import os
 import time
 import unittest
+from pathlib import Path
 
 import launch_testing
 import rclpy
 from ament_index_python.packages import get_package_share_path
 from launch.actions import IncludeLaunchDescription
+from launch.logging import launch_config
 from launch_testing.actions import ReadyToTest
 from qqstr_ros.msg import Track
 
@@ -21,6 +23,7 @@ NAMESPACE = f"launched_{os.getpid()}"
 def generate_test_description():
     path = get_package_share_path("qqstr_ros") / "launch/tracker.launch.py"
     arguments = {"source": "sim", "detector": "depth", "rviz": "false", "namespace": NAMESPACE}
+    arguments["tf_topic"] = f"/{NAMESPACE}/tf"
     return LaunchDescription([IncludeLaunchDescription(str(path), launch_arguments=arguments.items()), ReadyToTest()])
 
 
@@ -38,6 +41,12 @@ class TestRunning(unittest.TestCase):
             rclpy.spin_once(node, timeout_sec=0.1)
         self.assertIn(Track.CARRIED, states)
         self.assertTrue(markers)
+        self.assertEqual(
+            (node.count_publishers(f"/{NAMESPACE}/tf_static"), node.count_publishers("/tf_static")), (1, 0)
+        )
+
+    def test_the_log_says_that_the_graph_is_local(self):
+        self.assertIn("network: local", Path(launch_config.log_dir, "launch.log").read_text())
 
 
 @launch_testing.post_shutdown_test()

@@ -12,6 +12,7 @@ from qqstr_ros.scene.detection_rows import overlaps, take
 from qqstr_ros.scene.detections import Detections, Flag
 
 _SURE = 0.7  # a detector's score
+_RENAMING = 0.95  # likewise, for a known object: asked every second, it gets some name at last
 _SAME = 0.7  # overlap of two boxes of one object
 _LEAST_PERSON = 0.01  # share of the picture
 
@@ -32,7 +33,8 @@ def with_names(outlines: Outlines, things: Detections) -> tuple[Outlines, Detect
     """The outlines with their names, and the named boxes that are none of them."""
     same, templates = overlaps(outlines.boxes(), things.boxes) > _SAME, list(outlines.templates)
     for index, row in zip(*np.nonzero(same), strict=True):
-        if things.labels and not (instance := templates[index].instance).label:
+        is_sure = things.scores is not None and things.scores[row] > _RENAMING
+        if is_sure and things.labels and not (instance := templates[index].instance).label:
             templates[index] = replace(templates[index], instance=replace(instance, label=things.labels[row]))
     return replace(outlines, templates=templates), take(things, ~same.any(axis=0))
 
