@@ -99,3 +99,14 @@ def test_mask_values_give_no_identity_away():
 def test_an_unknown_family_is_refused_with_the_choices():
     with pytest.raises(InputError, match="shell_game"):
         make_scene("shellgame", 0)
+
+
+def test_a_hard_scene_has_depth_errors_that_last_and_a_plain_one_has_none():
+    def lasting_error(hard):
+        scene = make_scene("shell_game", 4, (160, 120), 15, hard=hard)
+        (exact,), noisy = scene.pictures([0], False, False), scene.pictures([0] * 16, False, True)
+        depths = np.array([frame.depth for frame in noisy], float)
+        known = (depths > 0).all(axis=0) & (exact.depth > 0)
+        return np.median(abs(1000 / depths.mean(axis=0)[known] - 1000 / exact.depth[known]))
+
+    assert lasting_error(True) > 1.5 * lasting_error(False)

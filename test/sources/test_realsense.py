@@ -17,11 +17,11 @@ from qqstr_ros.sources.realsense import RealSense  # noqa: E402
 COUNT, DEPTH_UNIT, SERIAL = 12, 0.0005, "0123456"
 
 
-def add_video(sensor, kind, pixel_format, depth, size, focal):
+def add_video(sensor, kind, pixel_format, depth, size, focal, fps):
     lens = rs.intrinsics()
     lens.width, lens.height, lens.ppx, lens.ppy, lens.fx, lens.fy = *size, size[0] / 2, size[1] / 2, focal, focal
     stream = rs.video_stream()
-    stream.type, stream.uid, stream.fps, stream.fmt, stream.bpp = kind, int(kind), 30, pixel_format, depth
+    stream.type, stream.uid, stream.fps, stream.fmt, stream.bpp = kind, int(kind), fps, pixel_format, depth
     stream.width, stream.height, stream.intrinsics = *size, lens
     return sensor.add_video_stream(stream, True)
 
@@ -32,16 +32,16 @@ def stamped(frame, profile, index):
     return frame
 
 
-def record(path, size=(64, 48), imu_works=True):
+def record(path, size=(64, 48), imu_samples=COUNT, fps=30, delay=0.0, serial=SERIAL):
     """Depth shows a wall, and a square before it. Colour has twice the focal length, and is turned and shifted."""
     device = rs.software_device()
-    device.register_info(rs.camera_info.serial_number, SERIAL)
+    device.register_info(rs.camera_info.serial_number, serial)
     sensors = stereo, rgb, imu = [device.add_sensor(name) for name in ("Stereo", "RGB", "Motion")]
     motion = rs.motion_stream()
     motion.type, motion.uid, motion.fps, motion.fmt = rs.stream.accel, 9, 100, rs.format.motion_xyz32f
     profiles = depth, color, accel = (
-        add_video(stereo, rs.stream.depth, rs.format.z16, 2, size, 30),
-        add_video(rgb, rs.stream.color, rs.format.rgb8, 3, size, 60),
+        add_video(stereo, rs.stream.depth, rs.format.z16, 2, size, 30, fps),
+        add_video(rgb, rs.stream.color, rs.format.rgb8, 3, size, 60, fps),
         imu.add_motion_stream(motion, True),
     )
     stereo.add_read_only_option(rs.option.depth_units, DEPTH_UNIT)
@@ -54,11 +54,12 @@ def record(path, size=(64, 48), imu_works=True):
     for sensor, profile in zip(sensors, profiles, strict=True):
         sensor.open(profile)
         sensor.start(rs.frame_queue())
+    time.sleep(delay)
     for index in range(COUNT):
         felt, vector = rs.software_motion_frame(), rs.vector()
         vector.x, vector.y, vector.z = 0, -0.6 * 9.8, -0.8 * 9.8
         felt.data = vector
-        if imu_works:
+        if index < imu_samples:
             imu.on_motion_frame(stamped(felt, accel.as_motion_stream_profile(), index))
         units = np.full(size[::-1], (2000 + index) * 2, np.uint16)
         units[20:28, 32:40] = 2000
@@ -154,8 +155,50 @@ def test_a_camera_that_falls_silent_is_opened_again(context, plugged_in, caplog,
 
 def test_a_silent_imu_does_not_hold_up_the_pictures(context, tmp_path, monkeypatch):
     monkeypatch.setattr("qqstr_ros.sources.realsense._START_SECONDS", 0.5)
-    device = context.load_device(str(record(tmp_path / "no_imu.db3", imu_works=False)))
+    device = context.load_device(str(record(tmp_path / "no_imu.db3", imu_samples=0)))
     with RealSense(CameraParameters(width=64, height=48), context) as camera:
         frame = next(iter(camera))
     assert (frame.depth.any(), frame.gravity) == (True, None)
     del device
+
+
+def test_a_camera_whose_first_picture_is_slow_is_not_restarted(context, tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr("qqstr_ros.sources.realsense._SILENT_SECONDS", 0.3)
+    device = context.load_device(str(record(tmp_path / "slow.db3", delay=1.2)))
+    with RealSense(CameraParameters(width=64, height=48), context) as camera:
+        assert next(iter(camera)).color[0, 0, 0] == 0
+    assert "is lost" not in caplog.text
+    del device
+
+
+def test_a_link_that_offers_only_15_hz_is_used_with_a_note(context, tmp_path, caplog):
+    device = context.load_device(str(record(tmp_path / "usb2.db3", fps=15)))
+    with RealSense(CameraParameters(width=64, height=48), context) as camera:
+        assert (camera.fps, next(iter(camera)).depth.any()) == (15, True)
+    assert "USB 2" in caplog.text
+    del device
+
+
+def test_an_imu_that_repeats_its_last_sample_is_noticed(context, tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr("qqstr_ros.sources.realsense._STUCK_SECONDS", 0.1)
+    device = context.load_device(str(record(tmp_path / "stuck.db3", imu_samples=2)))
+    with RealSense(CameraParameters(width=64, height=48), context) as camera:
+        frames = list(islice(camera, COUNT - 3))
+    assert (frames[0].gravity is not None, frames[-1].gravity) == (True, None)
+    assert "repeats its last sample" in caplog.text
+    del device
+
+
+def test_a_device_that_cannot_be_opened_does_not_stop_the_next(context, plugged_in, monkeypatch, tmp_path):
+    second = context.load_device(str(record(tmp_path / "busy.db3", serial="busy")))
+
+    def serial_of(device):
+        if (serial := device.get_info(rs.camera_info.serial_number)) == "busy":
+            raise RuntimeError("failed to set power state")
+        return serial
+
+    monkeypatch.setattr("qqstr_ros.sources.realsense._serial_of", serial_of)
+    assert RealSense(CameraParameters(width=64, height=48), context).name.endswith(SERIAL)
+    with pytest.raises(InputError, match="cannot be opened: failed to set power state"):
+        RealSense(CameraParameters(serial="busy"), context)
+    del second

@@ -52,7 +52,8 @@ def find_cover(keyframe: Keyframe, covered: Followed, missing: np.ndarray, taken
         is_small = mask.sum() < covered.whole.sum() / 2
         return 0.0 if is_background or is_known or is_small else share_in(missing, grown(mask, 1))
 
-    readings = [reading for answer in keyframe.whole.at_points(points) for reading in answer if merit(reading) > 0.3]
+    readings = [it.joined_to(grown(missing, 2)) for answer in keyframe.whole.at_points(points) for it in answer]
+    readings = [reading for reading in readings if merit(reading) > 0.3]
     tried: list[Reading] = []
     for reading in sorted(readings, key=lambda each: -each.quality - merit(each)):
         if len(tried) < _TRIED and all(overlap(reading.mask, other.mask) < 0.8 for other in tried):

@@ -55,8 +55,7 @@ class Followed:
         rows, columns = self.velocity * elapsed * (keyframe.time - self.seen < RECENT)
         if template is not None and template.fit > _SLIVER and template.pixels.size > _SLIVER * self.whole.sum():
             (rows, columns), self.velocity = template.travel, template.velocity
-        move, size = np.array([[1, 0, columns], [0, 1, rows]], float), keyframe.view.camera.size
-        self.whole = cv2.warpAffine(self.whole.view(np.uint8), move, size, flags=cv2.INTER_NEAREST).view(bool)
+        self.whole = _moved(self.whole, rows, columns)
         if template is None or template.fit < _UNDISTURBED or template.shift.any() or not self.latest:
             return True
         self.seen = keyframe.time
@@ -72,7 +71,15 @@ class Followed:
         self.mask, self.seen = reading.mask, time
         if self.is_whole:
             self.whole, self.last_whole = self.mask, (reading.window.view, self.mask)
+        elif not (self.mask & self.whole).any():  # a part of it shows somewhere else
+            shape = self.last_whole[1]
+            self.whole = _moved(shape, *(np.argwhere(self.mask).mean(axis=0) - np.argwhere(shape).mean(axis=0)))
         if reading.quality > _SURE and self.mask.sum() > _SLIVER * self.whole.sum():
             self.latest.append(reading.memorize())
             if self.is_whole:
                 self.gallery.add(look)
+
+
+def _moved(mask: np.ndarray, rows: float, columns: float) -> np.ndarray:
+    move = np.array([[1, 0, columns], [0, 1, rows]], float)
+    return cv2.warpAffine(mask.view(np.uint8), move, mask.shape[::-1], flags=cv2.INTER_NEAREST).view(bool)

@@ -59,6 +59,16 @@ class Reading:
         logits[..., y : y + h + 1, x : x + w + 1] = 4
         return replace(self, masks=replace(self.masks, logits=logits))
 
+    def joined_to(self, place: np.ndarray) -> "Reading":
+        """Less its parts that lie apart from a place, if any lies there: the model takes in twins."""
+        count, parts = cv2.connectedComponents(self.mask.view(np.uint8))
+        apart = self.mask & ~np.isin(parts, parts[place]) if count > 2 else self.mask
+        if np.count_nonzero(apart) in (0, np.count_nonzero(self.mask)):
+            return self
+        x, y, w, h = self.window.box
+        cells = cv2.resize(grown(apart, 2)[y : y + h, x : x + w].view(np.uint8), self.logits.shape[::-1]) > 0
+        return replace(self, masks=replace(self.masks, logits=np.where(cells, np.float32(-4), self.masks.logits)))
+
     def memorize(self) -> Memory:
         return self.window.sam.memorize(self.window.encoding, self.logits, self.masks.tokens[self.row, self.index])
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from qqstr_ros.perception.appearance.tones import color_bins, color_shares
 from qqstr_ros.perception.segmenter.dino import Dino
 from qqstr_ros.perception.segmenter.outlines import box_of, grown
 from qqstr_ros.perception.view import View
@@ -59,6 +60,14 @@ def color_share(colors: np.ndarray, known: np.ndarray) -> float:
     if min(abs(each[:, 1:] - 128).max() for each in (colors, known)) <= 1:
         colors, known = 2 * colors[:, :1], 2 * known[:, :1]
     return float(((cdist(colors, known) < _SAME_COLOR).mean(axis=1) > _RARE).mean())
+
+
+def likeliest_box(view: View, before: View, mask: np.ndarray) -> np.ndarray:
+    """The box of an object's size that stands out most by the colours that it had in another view."""
+    odds = color_shares(before, mask) / (color_shares(before, ~mask) + 0.01)
+    votes, (w, h) = np.minimum(odds, 1).astype(np.float32)[color_bins(view)], box_of(mask)[2:].astype(int).tolist()
+    x, y = cv2.minMaxLoc(cv2.blur(votes, (w, h)) - cv2.blur(votes, (2 * w, 2 * h)))[3]
+    return np.array([x - w / 2, y - h / 2, w, h])
 
 
 class Gallery:

@@ -10,7 +10,7 @@ import numpy as np
 from qqstr_ros.perception.segmenter.covers import find_cover, missing_part
 from qqstr_ros.perception.segmenter.followed import RECENT, Followed
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading, Window, best_fitting
-from qqstr_ros.perception.segmenter.likeness import Gallery, Look, look_of
+from qqstr_ros.perception.segmenter.likeness import Gallery, Look, likeliest_box, look_of
 from qqstr_ros.perception.segmenter.models import Models
 from qqstr_ros.perception.segmenter.outlines import (
     Drawn,
@@ -25,6 +25,7 @@ from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detections import Flag
 
 _CONTINUITY = 0.3  # what agreeing with the carried mask is worth, beside the model's quality
+_UNMISTAKABLE = 0.4  # likeness
 _MOST_COVERS = 4
 _IDLE = 2.0  # seconds after which a cover that is away from every target is let go
 
@@ -108,11 +109,22 @@ class Targets:
     def _claim(self, keyframe: Keyframe, each: Followed, readings: list[Reading]) -> _Claim | None:
         carried = keyframe.carried.mask_of(each.instance.number)
         reading = max(readings, key=lambda it: it.quality + _CONTINUITY * overlap(it.mask, carried))
+        reading = reading.joined_to(grown(each.whole | carried, 3))
+        claim = self._weigh(keyframe, each, reading, 0.0)
+        if claim is None and each.is_target and keyframe.time - each.seen > RECENT:
+            # The model's memory favours the old place. Elsewhere there may be a look-alike, so that needs more proof.
+            (readings,) = keyframe.whole.in_boxes(likeliest_box(keyframe.view, *each.last_whole)[None])
+            reading = max(readings, key=lambda it: it.quality)
+            if share_in(reading.mask, keyframe.changed) > 0.1 or each.seen == -np.inf:
+                return self._weigh(keyframe, each, reading, _UNMISTAKABLE)
+        return claim
+
+    def _weigh(self, keyframe: Keyframe, each: Followed, reading: Reading, least: float) -> _Claim | None:
         if not reading.is_present or reading.mask.sum() < 4:
             return None
         look = look_of(self._models.dino, keyframe.view, reading.mask, box_of(each.whole)[2:].max())
         likeness = each.gallery.likeness(look, reading.quality)
-        return _Claim(reading, look, likeness + overlap(reading.mask, each.whole) / 2) if likeness > 0 else None
+        return _Claim(reading, look, likeness + overlap(reading.mask, each.whole) / 2) if likeness > least else None
 
     def _find_covers(self, keyframe: Keyframe) -> None:
         places = np.zeros_like(keyframe.carried.owners, np.uint8)

@@ -1,0 +1,20 @@
+import numpy as np
+from perception.drawn import RED, backdrop, frames_of, picture
+
+from qqstr_ros.perception.lighting import Lighting
+
+SCENE = picture(((100, 80, 60, 60), RED), behind=backdrop())
+
+
+def evened(*pictures):
+    return [frame.color for frame in map(Lighting().evened, frames_of(pictures))]
+
+
+def test_a_light_that_is_switched_off_and_on_changes_little():
+    for color in evened(SCENE, *[(SCENE * 0.4).astype(np.uint8)] * 2, SCENE):
+        assert np.abs(color.astype(int) - SCENE).max() <= 6
+
+
+def test_something_dark_that_fills_half_the_picture_is_no_change_of_light():
+    covered = picture(((0, 0, 170, 240), (30, 30, 30)), behind=SCENE)
+    assert evened(SCENE, covered)[1] is covered

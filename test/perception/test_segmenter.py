@@ -1,0 +1,54 @@
+"""All objects, on real pictures. These fail if the segmenter or the depth detector starts to invent or to split."""
+
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+from perception.drawn import RED, best_overlap, frames_of, perceive, picture
+
+from qqstr_ros import Detections, InputError, Parameters, Pipeline
+from qqstr_ros.scene.patches import INNER, MARGIN, Owner
+from qqstr_ros.sources import open_source
+
+pytest.importorskip("transformers", reason="needs the neural extra")
+CUBE, DRAGON = (195, 245, 142, 120), (455, 285, 120, 95)
+BALL = (363, 427, 73, 73)
+
+
+@pytest.fixture(scope="module")
+def desk(shared):
+    return list(islice(open_source(shared / "data/desk_rgbd"), 30))
+
+
+@pytest.fixture(scope="module")
+def cups(shared):
+    return next(iter(open_source(shared / "data/shell_game/cups.mp4")))
+
+
+@pytest.mark.parametrize(("detector", "most"), [("auto", 12), ("depth", 21)])
+def test_a_real_desk_has_its_two_things_whole_and_few_ids(desk, detector, most):
+    history = list(map(Pipeline(Parameters(detector={"detector": detector}, pose={"hands": 0})).update, desk))
+    assert min(best_overlap(history[0], box) for box in (CUBE, DRAGON)) > 0.6
+    assert len({number for tracks in history for number in tracks.id.tolist()}) <= most
+
+
+def test_objects_are_found_in_colour_alone(cups):
+    (found,) = perceive([cups])
+    assert best_overlap(found, BALL) > 0.7
+    assert 4 <= len(found) <= 12
+
+
+def test_a_detectors_box_gets_the_outline_of_what_is_in_it(cups):
+    (found,) = perceive([replace(cups, detections=Detections(np.array([BALL], float)))], outlines=True)
+    own = found.patches["owner"][0, MARGIN : MARGIN + INNER, MARGIN : MARGIN + INNER] == Owner.SELF
+    assert found.boxes.tolist() == [list(BALL)]
+    assert own.mean() == pytest.approx(np.pi / 4, abs=0.12)
+    assert not own[[0, 0, -1, -1], [0, -1, 0, -1]].any()
+
+
+def test_a_target_in_colour_alone_names_the_extra_that_it_needs(monkeypatch):
+    for module in ("hub", "detectors.choice"):
+        monkeypatch.setattr(f"qqstr_ros.perception.{module}.is_installed", lambda: False)
+    with pytest.raises(InputError, match=r"a target in colour alone needs the 'neural' extra"):
+        perceive(frames_of([picture(((20, 20, 30, 30), RED))]), targets=(20, 20, 30, 30))
