@@ -9,6 +9,8 @@ SITE := $(VENV)/lib/python3*/site-packages
 FIT_OPENCV := $(BIN)/python -c 'import cv2' 2>/dev/null || { \
   $(BIN)/python -m pip uninstall --quiet --yes opencv-contrib-python opencv-python-headless 2>/dev/null && \
   $(BIN)/python $(INSTALL) --no-deps 'opencv-python-headless<4.12'; }
+# The tests that feed the kernels odd input run with every index checked.
+BOUNDED := test/test_properties.py test/nodes/test_convert_properties.py test/srr/test_invariants.py test/sra/test_inputs.py
 
 # A sourced ROS install must not mix with the wheels, and nothing started here leaves this machine.
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH
@@ -25,7 +27,8 @@ test: setup-all
 	$(BIN)/ruff check --quiet
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest
+	$(BIN)/pytest $(addprefix --ignore=,$(BOUNDED))
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(BOUNDED)
 
 setup: $(VENV)/light.done $(VENV)/messages.done
 
