@@ -1,5 +1,6 @@
 """Tells hands and arms among the depth detector's regions: they reach in from outside, above the support."""
 
+import cv2
 import numpy as np
 
 from qqstr_ros.perception.appearance.tones import skin_of
@@ -14,13 +15,18 @@ _TIP = 0.06  # metres
 _GAP = 0.0003  # square metres
 THICKEST = 0.14  # metres, of an arm
 _SHORTEST = 0.17  # metres, of an arm
+_CHANGE, _STIRRING = 12, 0.05  # grey levels, in this share of its pixels
 
 
 class Arms:
-    """Skin alone is no proof, as cardboard has its colour; a robot's arm has none, but is long and thin."""
+    """Skin alone is no proof, as cardboard has its colour; a robot's arm has none, but is long and thin.
+
+    A wall or a chair may be all that, and never stirs.
+    """
 
     def __init__(self) -> None:
-        self._known = self._placed = np.zeros(1, bool)
+        self._known = self._placed = self._stirred = np.zeros(1, bool)
+        self._last: View | None = None
 
     def update(self, view: View, regions: Regions, depth: np.ndarray, lowest: np.ndarray) -> np.ndarray:
         """Whether each region is a hand or arm. `lowest` is its least height above the support."""
@@ -42,9 +48,17 @@ class Arms:
             reaching | (~placed & (limb | (fleshy & (cut | ragged | (length > 1.6 * width)))))
         )
         staying = self._known[regions.origins] & (cut | reaching | (fleshy & (ragged | (lowest > _ALOFT / 2))))
-        self._known = (arriving | staying) & (regions.areas > 0)
+        self._stirred = self._stirred[regions.origins] | (self._changed_shares(view, regions) > _STIRRING)
+        self._known = ((arriving & self._stirred) | staying) & (regions.areas > 0)
         self._placed = placed | (~self._known & ~cut & (lowest < _ALOFT) & regions.settled)
         return self._known
+
+    def _changed_shares(self, view: View, regions: Regions) -> np.ndarray:
+        last, self._last = self._last or view, view
+        changed = cv2.absdiff(view.gray, last.gray) > _CHANGE
+        if view.frame.color is None:
+            changed = abs(view.depth - last.depth) > _ALOFT
+        return np.bincount(regions.picture[changed], minlength=len(regions.areas)) / regions.areas.clip(1)
 
 
 def parts_of_arms(
