@@ -2,8 +2,9 @@
 
 import json
 import os
-import runpy
+import sys
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -27,4 +28,5 @@ def path_of(part: str, entry: dict[str, Any]) -> Path:
 
 @cache
 def scorer() -> dict[str, Any]:
-    return runpy.run_path(str(KIT / "score.py"))
+    sys.path.append(str(KIT))
+    return vars(import_module("score"))
