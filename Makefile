@@ -27,7 +27,7 @@ test: setup-all
 	$(BIN)/ruff check --quiet
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest $(addprefix --ignore=,$(BOUNDED))
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(addprefix --ignore=,$(BOUNDED))
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(BOUNDED)
 
 setup: $(VENV)/light.done $(VENV)/messages.done

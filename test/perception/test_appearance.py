@@ -25,7 +25,7 @@ def test_one_object_stays_close_in_shade_and_half_covered_and_unlike_ones_lie_ap
         (whole, BOX),
         ((whole * 0.75).astype(np.uint8), BOX),
         (picture((BOX, RED), ((130, 0, 99, 240), BLUE)), (100, 80, 30, 60)),
-        *((picture((BOX, paint)), BOX) for paint in (GREEN, BLUE, YELLOW, (128, 128, 128))),
+        *((picture((BOX, paint), ((0, 0, 30, 30), RED)), BOX) for paint in (GREEN, BLUE, YELLOW, (128, 128, 128))),
     )
     distances = np.linalg.norm(others - first, axis=1)
     assert distances[:2].max() < 0.3

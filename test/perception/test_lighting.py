@@ -18,3 +18,7 @@ def test_a_light_that_is_switched_off_and_on_changes_little():
 def test_something_dark_that_fills_half_the_picture_is_no_change_of_light():
     covered = picture(((0, 0, 170, 240), (30, 30, 30)), behind=SCENE)
     assert evened(SCENE, covered)[1] is covered
+
+
+def test_an_underexposed_stream_is_brightened_from_its_first_picture():
+    assert evened(SCENE // 2)[0].mean() > 0.9 * SCENE.mean()
