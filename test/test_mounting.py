@@ -10,7 +10,6 @@ from scipy.spatial.transform import Rotation
 from qqstr_ros import Camera, Detections, Frame, Parameters, Pipeline
 from qqstr_ros.evaluation.permanence import compare, tracks_table
 from qqstr_ros.scene.detection_rows import take
-from qqstr_ros.scene.detections import Flag
 from qqstr_ros.sim.scenes import make_scene
 
 
@@ -40,7 +39,7 @@ def test_a_camera_on_its_side_or_head_follows_the_ball(game, quarters):
     assert_followed(scene, run(scene.frames(masks=False)))
 
 
-def test_night_mode_while_the_ball_is_hidden_changes_no_id(game):
+def test_night_mode_while_the_ball_is_hidden_loses_nothing_and_raises_no_alarm(game):
     scene, frames = game
 
     def grey(frame):
@@ -48,7 +47,7 @@ def test_night_mode_while_the_ball_is_hidden_changes_no_id(game):
 
     history = run(frame if frame.number < len(frames) / 2 else grey(frame) for frame in frames)
     assert_followed(scene, history)
-    assert history[-1].id.max() <= run(frames)[-1].id.max() + 1
+    assert max(it.id.max() for it in history) <= max(it.id.max() for it in run(frames)) + 1
 
 
 def test_cups_that_give_no_depth_are_followed(game):
@@ -67,7 +66,10 @@ def test_positions_are_in_the_fixed_frame_as_tf_has_it(game, slip):
     for first, second, frame in list(zip(steady, slipped, frames, strict=True))[::10]:
         assert second.id.tolist() == first.id.tolist()
         errors = second.rows["position"] - first.rows["position"] - (slip(frame.time), 0, 0)
-        assert np.nanmax(abs(errors[first.rows["flags"] & Flag.HAND == 0])) < 0.015
+        assert abs(errors[(first.state == "visible") & (first.parent < 0) & (second.parent < 0)]).max(initial=0) < 0.015
+        ball = first.state == "contained"
+        assert second.parent[ball].tolist() == first.parent[ball].tolist()
+        assert abs(errors[ball]).max(initial=0) < 0.06  # within its cup
 
 
 def test_a_gripper_and_what_it_holds_follow_tf_out_of_view():

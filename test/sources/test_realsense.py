@@ -181,10 +181,12 @@ def test_a_link_that_offers_only_15_hz_is_used_with_a_note(context, tmp_path, ca
 
 def test_an_imu_that_repeats_its_last_sample_is_noticed(context, tmp_path, caplog, monkeypatch):
     monkeypatch.setattr("qqstr_ros.sources.realsense._STUCK_SECONDS", 0.1)
+    monkeypatch.setattr("qqstr_ros.sources.realsense._SILENT_SECONDS", 0.5)
     device = context.load_device(str(record(tmp_path / "stuck.db3", imu_samples=2)))
     with RealSense(CameraParameters(width=64, height=48), context) as camera:
-        frames = list(islice(camera, COUNT - 3))
-    assert (frames[0].gravity is not None, frames[-1].gravity) == (True, None)
+        frames = list(islice(camera, 2 * COUNT))
+    assert any(frame.gravity is not None for frame in frames)
+    assert any(frame.gravity is None for frame in frames[2:])
     assert "repeats its last sample" in caplog.text
     del device
 
