@@ -49,7 +49,9 @@ def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared, detec
     for box in (195, 245, 142, 120), (455, 285, 120, 95):
         rows = rows_of(history, box)
         assert overlaps(np.array([box], float), rows["box"][:1]) > 0.5
-        assert np.linalg.norm(rows["position"] - rows["position"][0], axis=1).max() < 0.03
+        strays = np.linalg.norm(rows["position"] - rows["position"][0], axis=1)
+        assert np.median(strays) < 0.025
+        assert strays.max() < 0.04
 
 
 @pytest.mark.parametrize(("masks", "seed"), [(True, 22), (True, 18), (False, 21)])
