@@ -16,11 +16,13 @@ from qqstr_ros.perception.geometry.planes import PlaneFinder, Surfaces
 from qqstr_ros.perception.lighting import Lighting
 from qqstr_ros.perception.regions import cells_of
 from qqstr_ros.perception.request import Request
+from qqstr_ros.perception.shapes.surveyor import Surveyor
 from qqstr_ros.perception.targets import hiding_places
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.frame import Frame
+from qqstr_ros.scene.network import load_network
 from qqstr_ros.scene.parameters.perception import DetectorParameters
 from qqstr_ros.scene.tracks import Tracks
 
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 class Vision:
     def __init__(self, parameters: DetectorParameters, live: bool) -> None:
         self._parameters = parameters
-        self._detectors = Detectors(parameters, live)
+        self._detectors, self._forms = Detectors(parameters, live), load_network("forms", parameters.weights)
         self.reset()
 
     @cached_property
@@ -51,7 +53,7 @@ class Vision:
         """Forget what is kept in pixels."""
         self._detectors.reset()
         self._egomotion.forget_pixels()
-        self._planes = PlaneFinder()
+        self._planes, self._surveyor = PlaneFinder(), Surveyor(self._forms)
 
     def warm_up(self) -> None:
         self._detectors.warm_up()
@@ -85,6 +87,7 @@ class Vision:
         if self._had_color and view.is_grey:  # night mode: it is the camera that has changed, not the objects
             found.appearance = None
         self._egomotion.locate(view, found, surfaces, anchor)
+        found.shapes = self._surveyor.measure(found, frame.time)
         return found
 
 
@@ -100,6 +103,7 @@ def _measured(found: Detections, view: View, surfaces: Surfaces | None) -> Detec
             found.labels = [label or (color and f"{color} object") for label, color in words]
     if surfaces is not None:
         found.depth, found.support, found.gravity = view.coarse_depth(), surfaces.support, surfaces.gravity
+        found.noise = surfaces.noise
         found.centers, found.extents = lift(found.boxes, depths, own, frame.camera, surfaces.support, surfaces.noise)
     return found
 

@@ -15,6 +15,7 @@ from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.limits import MAX_BOXES_A_FRAME, require_picture_size
 from qqstr_ros.scene.patches import PATCH
 from qqstr_ros.scene.rectification import GRID
+from qqstr_ros.scene.shapes import SHAPE
 
 _BY_BOX = {
     "flags": ((), np.uint8),
@@ -102,8 +103,16 @@ def checked_detections(found: Detections) -> Detections:
             grid = as_array(f"the {name} map", values, (None, None), kind)
             setattr(checked, name, grid if grid.size else None)
     checked.patches = None if found.patches is None else checked_records("patches", found.patches, PATCH, count)
+    checked.shapes = None if found.shapes is None else checked_records("shapes", found.shapes, SHAPE, count)
+    checked.noise = None if found.noise is None else checked_noise(found.noise)
     checked.camera = None if found.camera is None else checked_camera(found.camera)
     return checked
+
+
+def checked_noise(noise: Any) -> float:
+    if not (isinstance(noise, Real) and 0 <= float(noise) < 1e3):
+        raise InputError(f"the depth's noise must be a finite number of at least 0, not {noise!r:.60}")
+    return float(noise)
 
 
 def checked_records(name: str, records: Any, kind: np.dtype, count: int | None = None) -> np.ndarray:

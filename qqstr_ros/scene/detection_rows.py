@@ -17,6 +17,7 @@ _UNKNOWN: dict[str, Any] = {
     "centers": np.nan,
     "extents": np.nan,
     "patches": 0,
+    "shapes": 0,
     "instances": 0,
 }
 

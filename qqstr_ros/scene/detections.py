@@ -34,9 +34,11 @@ class Detections:
     centers: np.ndarray | None = None  # (n, 3) amodal centre in this frame's optical frame, metres; NaN if unknown
     extents: np.ndarray | None = None  # (n, 3) size along the optical axes, metres; NaN if unknown
     patches: np.ndarray | None = None  # (n,) of scene.patches.PATCH, from detectors that find outlines
+    shapes: np.ndarray | None = None  # (n,) of scene.shapes.SHAPE: the outlines, measured
 
     camera: Camera | None = None
     depth: np.ndarray | None = None  # a coarse float32 map of the whole picture, metres; 0 where unknown
+    noise: float | None = None  # of the depth: the standard deviation of 1/z, in 1/m
     backdrop: np.ndarray | None = None  # without depth, a coarse bool map: true where the empty scene is in view
     support: np.ndarray | None = None  # (4,) table or floor, optical frame: support @ (x, y, z, 1) is the height
     gravity: np.ndarray | None = None  # (3,) unit vector that points down, optical frame
@@ -56,7 +58,7 @@ class Detections:
     @property
     def shows_empty_space(self) -> bool:
         """Whether expectations can be checked: boxes alone show neither that a place is empty, nor contact."""
-        return not (self.patches is None or self.camera is None or self.depth is self.backdrop is None)
+        return self.shapes is not None
 
     def __len__(self) -> int:
         return len(self.boxes)

@@ -8,6 +8,7 @@ import numpy as np
 
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.events import Event
+from qqstr_ros.scene.surprises import Surprise
 
 NO_PARENT = -1
 
@@ -51,6 +52,9 @@ TRACK = np.dtype(
         ("position", "f8", 3),  # centre in the fixed frame, metres; NaN without depth
         ("extent", "f8", 3),  # metres, along the optical axes; NaN without depth
         ("position_sigma", "f8"),  # metres; NaN without depth
+        ("presence", "f8"),  # probability that it is in one of its places at all
+        ("flicker", "f8"),  # tracks that came to nothing near it in the last ten seconds
+        ("shift", "f8", 2),  # pixels by which the camera has moved it in this frame
     ],
     align=True,
 )
@@ -86,6 +90,7 @@ class Tracks:
     vocabulary: Sequence[str]
     events: list[Event]
     evidence: Detections
+    surprises: Sequence[Surprise] = ()
 
     id = _column("id")
     x = _column("box", 0)

@@ -86,7 +86,9 @@ class RelationAnalyst:
         place_count, event_count = analyse_frame(
             nodes, edges, self._memos, answers, stamp, *self._size, rows, places, tellings
         )
-        tracks = Tracks(graphs.number, stamp, rows, places[:place_count], graphs.vocabulary, [], graphs.evidence)
+        tracks = Tracks(
+            graphs.number, stamp, rows, places[:place_count], graphs.vocabulary, [], graphs.evidence, graphs.surprises
+        )
         if event_count:
             for telling in tellings[:event_count].tolist():
                 tracks.events.extend(events_of(telling, tracks, graphs.start))

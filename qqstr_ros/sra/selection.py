@@ -65,6 +65,7 @@ def write_row(node: Record, leader: Record, chosen: Record, width: float, height
         node.last_seen,
         chosen.since,
     )
+    row.presence, row.flicker, row.shift[0], row.shift[1] = node.presence, node.flicker, node.shift[0], node.shift[1]
     row.state = State.LOST.value if node.lost else state_of(chosen)
     row.parent = NO_PARENT if node.lost else chosen.parent
     clip_box(leader, width, height, row.box)

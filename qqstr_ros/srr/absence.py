@@ -4,14 +4,16 @@ import math
 
 import numpy as np
 
-from qqstr_ros.scene.boxes import area, around, common, iou, ramp, share_inside
+from qqstr_ros.scene.boxes import area, common, ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.depth import probe
+from qqstr_ros.srr.footprint import backdrop_share, has_footprint, lies_where_seen, probe
 from qqstr_ros.srr.grid import overlapping
-from qqstr_ros.srr.measures import box_of, is_hand, share_in_view
+from qqstr_ros.srr.measures import box_of, is_hand, is_watched, share_in_view, speed_of
+from qqstr_ros.srr.motion import REST
 from qqstr_ros.srr.records import NOBODY
 
 _MISS_TAIL = 2.5  # misses come in runs: P(a run outlasts n frames) falls as n to this power
+_SEEN_THROUGH = 0.05  # that a place is measured to be empty in one frame, though the object is there
 _HAND_OPACITY = 0.92  # much of a hand's box is air
 
 
@@ -43,7 +45,7 @@ def _is_behind(other: Record, place: Record) -> bool:
 
 @piece
 def weigh_absence(
-    world: Record, things: np.ndarray, slot: int, place: Record, solids: Record, depth: np.ndarray
+    world: Record, things: np.ndarray, slot: int, place: Record, solids: Record, depth: np.ndarray, backdrop: np.ndarray
 ) -> None:
     """Multiply a hypothesis's weight by the probability that the thing goes undetected there in this frame."""
     thing = things[slot]
@@ -53,7 +55,7 @@ def weigh_absence(
         cover = 0.0
     elif place.container != NOBODY and not is_hand(things[place.container]):
         cover = max(cover, share_inside(box_of(place), box_of(things[place.container])))
-    place.shown, place.shows = view * (1 - cover), False
+    place.shown, place.shows, place.empty = view * (1 - cover), False, 0.0
     # A detector that seldom misses sees even a sliver, if the place is known well enough to say that one shows.
     vague = min(max(place.sigma[0] / place.size[0], place.sigma[1] / place.size[1]), 0.3)
     blind = min(4 * thing.miss_rate, 0.15)
@@ -64,9 +66,13 @@ def weigh_absence(
         depth.size
         and thing.has_depth
         and view > 0
-        and (place.container == NOBODY or exposure > 0 or _lies_where_seen(thing, place))
+        and (place.container == NOBODY or exposure > 0 or lies_where_seen(thing, place))
     ):
-        exposure = _exposure_in_depth(world, place, depth, exposure)
+        exposure = _exposure_in_depth(world, thing, place, depth, exposure)
+    elif backdrop.size and has_footprint(thing) and thing.watched and place.container == NOBODY:
+        place.empty = ramp(backdrop_share(world, backdrop, thing, place), 0.6, 0.9)
+        exposure = max(0.3 * exposure, place.empty)
+    place.weight *= _SEEN_THROUGH**place.empty
     if exposure > 0:
         first = min(exposure, max(1 - place.exposed, 0.0))
         before = max(place.exposed, 1.0)
@@ -76,19 +82,19 @@ def weigh_absence(
 
 
 @piece
-def _lies_where_seen(thing: Record, place: Record) -> bool:
-    """A place in a container is otherwise too vague for an empty spot of its floor to tell."""
-    return not place.dropped and iou(box_of(place), around(thing.seen_center, thing.seen_size)) > 0.6
-
-
-@piece
-def _exposure_in_depth(world: Record, place: Record, depth: np.ndarray, by_boxes: float) -> float:
+def _exposure_in_depth(world: Record, thing: Record, place: Record, depth: np.ndarray, by_boxes: float) -> float:
     """Depth overrules the boxes: it sees cover that no detector reported, and gaps in what one did."""
-    known, blocked, empty = probe(world, depth, place)
+    unmoved = lies_where_seen(thing, place) and thing.mode[REST] > 0.5 and speed_of(place) == 0
+    known, blocked, empty = probe(world, depth, thing, place, unmoved)
     if known < 0.5:
         return 0.3 * by_boxes
-    place.shows = blocked + empty < 0.5 and place.container == NOBODY
+    is_there = blocked + empty < (0.35 if unmoved else 0.5 * (place.shown > 0.3))
+    place.shows = is_there and place.container == NOBODY
+    if has_footprint(thing) and place.container == NOBODY:
+        place.empty = ramp(empty, 0.6, 0.9)
     if place.overlooked:
         return ramp(blocked + empty, 0.3, 0.8)
     place.shown = min(place.shown, 1 - blocked) if empty < 0.5 else empty
+    if is_there and unmoved and has_footprint(thing) and place.container != NOBODY and not is_watched(thing):
+        return 1.0  # what is in plain view is in nothing
     return ramp(empty, 0.15, 0.7)

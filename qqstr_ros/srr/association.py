@@ -6,7 +6,7 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import grown, iou, ramp, union
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.depth import depth_noise
+from qqstr_ros.srr.depth import tolerance_at
 from qqstr_ros.srr.grid import build, insert, overlapping
 from qqstr_ros.srr.looks import appearance_odds, label_odds, shown_share
 from qqstr_ros.srr.measures import TARGET, box_of, is_hand, is_unwatched, scale_of, speed_of
@@ -92,7 +92,9 @@ def list_pairs(
             continue
         if _is_too_large(world, thing, sighting) or (sighting.score < FAINT and not _is_continued(thing, sighting)):
             continue
-        odds = label_odds(world, thing, sighting.label) * (1.0 if thing.id else 0.03) * _depth_odds(thing, sighting)
+        odds = (
+            label_odds(world, thing, sighting.label) * (1.0 if thing.id else 0.03) * depth_odds(world, thing, sighting)
+        )
         if sighting.flags & thing.flags & TARGET:
             odds *= 100
         if world.has_appearance:
@@ -148,10 +150,10 @@ def _clutter_density(world: Record, sighting: Record) -> float:
 
 
 @piece
-def _depth_odds(thing: Record, sighting: Record) -> float:
+def depth_odds(world: Record, thing: Record, sighting: Record) -> float:
     if not (thing.has_depth and sighting.depth > 0):
         return 1.0
-    leeway = max(thing.extent[0], thing.extent[1], thing.extent[2]) + 3 * depth_noise(sighting.depth)
+    leeway = max(thing.extent[0], thing.extent[1], thing.extent[2]) + 3 * tolerance_at(world, sighting.depth)
     return 0.02 + 1 / (1 + ((sighting.depth - thing.depth) / (leeway * (2 if thing.misses else 1))) ** 4)
 
 

@@ -25,7 +25,9 @@ def open_hypothesis(world: Record, thing: Record, beam: np.ndarray, weight: floa
         place.sigma[axis] = thing.sigma[axis]
         place.velocity[axis] = place.acceleration[axis] = 0.0
     place.depth = thing.depth
-    place.shown = place.exposed = place.drag = place.travel = place.fall = place.rested = place.logit = 0.0
+    place.shown = place.empty = place.exposed = place.drag = place.travel = place.fall = place.rested = place.logit = (
+        0.0
+    )
     place.rest_width = place.lifted = place.fall_speed = place.opening = place.roofed = 0.0
     place.falling, place.sliding, place.lowered = False, False, world.time - thing.handled < 0.5
     place.overlooked = place.shows = place.departed = place.carried = place.dropped = place.armed = place.dipped = False

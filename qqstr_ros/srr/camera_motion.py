@@ -77,6 +77,8 @@ def _warp_thing(thing: Record, change: np.ndarray, zoom: float) -> None:
     dx, dy, growth = _project(thing, change, zoom, thing.has_depth)
     for axis, distance in enumerate((dx, dy)):
         shift(thing, axis, distance)
+        thing.shift[axis] += distance
+        thing.entry_center[axis] += distance
         thing.seen_center[axis] += distance
         thing.visible_center[axis] += distance
         thing.size[axis] *= growth

@@ -6,7 +6,8 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import share_inside, union
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.depth import depth_noise, height_at, probe, surface_at
+from qqstr_ros.srr.depth import height_at, surface_at, tolerance_at
+from qqstr_ros.srr.footprint import probe
 from qqstr_ros.srr.measures import box_of, share_in_view
 from qqstr_ros.srr.records import COVER, NOBODY
 
@@ -32,7 +33,7 @@ def sight_covers(
         hidden = thing.id and thing.has_depth and world.time - thing.last_seen > _WAIT and not thing.inferred
         if not hidden or thing.gone > 0.5 or row == last_row or share_in_view(world, thing) < 0.9:
             continue
-        known, blocked, _ = probe(world, depth, thing)
+        known, blocked, _ = probe(world, depth, thing, thing, False)
         if known > 0.5 and blocked > 0.8 and not _is_covered(thing, sightings[: world.sightings]):
             sighting = sightings[world.sightings]
             if _outline(world, depth, thing, sighting):
@@ -69,7 +70,7 @@ def _outline(world: Record, depth: np.ndarray, thing: Record, sighting: Record) 
     for axis in range(2):
         sighting.center[axis] = (box[axis] + box[axis + 2]) / 2
         sighting.size[axis] = max(box[axis + 2] - box[axis] + cell, 1.2 * thing.size[axis])
-    if height_at(world, x, y, surface_at(world, depth, x, y)) < 2 * depth_noise(thing.depth):
+    if height_at(world, x, y, surface_at(world, depth, x, y)) < 2 * tolerance_at(world, thing.depth):
         return False
     sighting.depth = surface_at(world, depth, sighting.center[0], sighting.center[1])
     if not 0 < sighting.depth < thing.depth + max(sighting.size[0], sighting.size[1]) * thing.depth / world.focal[0]:
@@ -87,9 +88,9 @@ def _extent(world: Record, depth: np.ndarray, x: float, y: float, axis: int, way
         surface = surface_at(world, depth, u, v)
         if surface > 0:
             slope = 4 * (step - reached) * cell * surface / world.focal[0]
-            if abs(surface - last) > slope + 2 * depth_noise(surface):
+            if abs(surface - last) > slope + 2 * tolerance_at(world, surface):
                 break
-            if height_at(world, u, v, surface) < 2 * depth_noise(surface):
+            if height_at(world, u, v, surface) < 2 * tolerance_at(world, surface):
                 break
             last, reached = surface, step
         elif step > reached + 2:
@@ -104,5 +105,6 @@ def _describe(world: Record, sighting: Record, extra: Record, row: int) -> None:
     sighting.instance = 0
     for axis in range(3):
         extra.center[axis] = extra.extent[axis] = math.nan
+    extra.bounds[0] = math.nan
     for index in range(len(extra.appearance)):
         extra.appearance[index] = math.nan

@@ -3,12 +3,12 @@
 import numpy as np
 
 from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.scene.noise import depth_tolerance
 
 
 @piece
-def depth_noise(distance: float) -> float:
-    """Metres. A stereo camera's error grows with the square of the distance."""
-    return 0.004 + min(0.005 * distance * distance, 0.02 * distance)
+def tolerance_at(world: Record, distance: float) -> float:
+    return depth_tolerance(distance, world.depth_noise)
 
 
 @piece
@@ -22,24 +22,7 @@ def surface_at(world: Record, depth: np.ndarray, x: float, y: float) -> float:
 
 @piece
 def is_blocked(world: Record, depth: np.ndarray, x: float, y: float, nearest: float) -> bool:
-    return 0 < surface_at(world, depth, x, y) < nearest - depth_noise(nearest)
-
-
-@piece
-def probe(world: Record, depth: np.ndarray, place: Record) -> tuple[float, float, float]:
-    """The shares of a place's middle that have a known depth; and of those, that are blocked and that are empty."""
-    radius = 0.5 * min(place.size[0], place.size[1]) * place.depth / world.focal[0]
-    noise = depth_noise(place.depth)
-    known = blocked = empty = 0.0
-    for row in range(-1, 2):
-        for column in range(-1, 2):
-            x, y = place.center[0] + 0.25 * column * place.size[0], place.center[1] + 0.25 * row * place.size[1]
-            surface = surface_at(world, depth, x, y)
-            if surface > 0:
-                known += 1
-                blocked += surface < place.depth - 1.3 * radius - noise
-                empty += surface > place.depth + 0.2 * radius + noise
-    return known / 9, blocked / max(known, 1.0), empty / max(known, 1.0)
+    return 0 < surface_at(world, depth, x, y) < nearest - tolerance_at(world, nearest)
 
 
 @piece
@@ -76,7 +59,7 @@ def has_roof(world: Record, depth: np.ndarray, place: Record) -> bool:
     size = max(place.size[0], place.size[1]) * z / world.focal[0]
     x = (place.center[0] - world.principal[0]) / world.focal[0] * z
     y = (place.center[1] - world.principal[1]) / world.focal[1] * z
-    tolerance = 0.35 * min(place.size[0], place.size[1]) * z / world.focal[0] + depth_noise(z)
+    tolerance = 0.35 * min(place.size[0], place.size[1]) * z / world.focal[0] + tolerance_at(world, z)
     for step in range(2, 40):
         rise = step * min(0.15 * size, 0.4 * tolerance)
         far = z - rise * world.down[2]

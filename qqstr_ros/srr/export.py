@@ -7,10 +7,11 @@ import numpy as np
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.scene.tracks import NO_PARENT
 from qqstr_ros.srr.carrying import is_descending
+from qqstr_ros.srr.flicker import flicker_at
 from qqstr_ros.srr.graphs import Relation
 from qqstr_ros.srr.holding import HELD
 from qqstr_ros.srr.measures import is_hand, is_watched, scale_of, share_in_view, speed_of
-from qqstr_ros.srr.records import NOBODY
+from qqstr_ros.srr.records import MISSING, NOBODY
 
 _BLINK = 0.4  # seconds for which a thing that nothing covers counts as merely missed
 
@@ -26,13 +27,15 @@ def count(things: np.ndarray, slots: np.ndarray) -> tuple[int, int]:
 
 
 @piece
-def write_node(thing: Record, sightings: np.ndarray, start: float, node: Record) -> None:
+def write_node(world: Record, thing: Record, sightings: np.ndarray, start: float, node: Record) -> None:
     node.id, node.label, node.flags, node.same_as = thing.id, thing.label, thing.flags, thing.same_as
     node.scenery, node.new, node.lost = thing.scenery, thing.new, thing.lost
     node.detection = NOBODY if thing.sighting == NOBODY or thing.inferred else sightings[thing.sighting].row
     node.edges = thing.hypotheses if thing.misses else 1
     node.existence = 1 - math.exp(-1.5 * thing.evidence - 0.5)
     node.presence = 1 - thing.gone
+    node.flicker, node.shift[0], node.shift[1] = flicker_at(world, thing), thing.shift[0], thing.shift[1]
+    thing.shift[0] = thing.shift[1] = 0.0
     node.last_seen, node.noise = start + thing.last_seen, thing.noise
     for axis in range(3):
         node.extent[axis] = thing.extent[axis] if thing.has_depth else math.nan
@@ -80,6 +83,8 @@ def write_hypothesis(
         blinks = world.time - thing.last_seen < _BLINK + 5 * thing.miss_rate and not thing.veiled
         if (place.shows or blinks) and not is_watched(thing):
             parent, edge.relation = NOBODY, Relation.NONE
+    if thing.gone > MISSING:  # it is in none of its places
+        parent, edge.relation = NOBODY, Relation.OCCLUDES
     named = parent != NOBODY and things[parent].id != 0 and not things[parent].lost
     edge.parent = things[parent].id if named else NO_PARENT
 

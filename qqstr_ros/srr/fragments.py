@@ -6,7 +6,7 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import area, grown, share_inside, union
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.depth import depth_noise, probe
+from qqstr_ros.srr.depth import tolerance_at
 from qqstr_ros.srr.grid import overlapping
 from qqstr_ros.srr.looks import appearance_odds
 from qqstr_ros.srr.measures import PIECE, TARGET, box_of, is_hand, scale_of, share_in_view
@@ -29,18 +29,18 @@ def join_fragments(world: Record, things: np.ndarray, sightings: np.ndarray, ext
             continue
         for index in overlapping(grid, grown(box, 0.25 * world.picture[0], 0.25 * world.picture[0])):
             main = sightings[index]
-            if main.owner != NOBODY and _is_part(things[main.owner], main, sighting, extras[sighting.row]):
+            if main.owner != NOBODY and _is_part(world, things[main.owner], main, sighting, extras[sighting.row]):
                 _widen(world, main, extras[main.row], sighting)
                 sighting.score = 0.0
                 break
 
 
 @piece
-def _is_part(thing: Record, main: Record, sighting: Record, extra: Record) -> bool:
+def _is_part(world: Record, thing: Record, main: Record, sighting: Record, extra: Record) -> bool:
     box, margin = box_of(sighting), 0.06 * scale_of(thing)
     if main.flags != PIECE or is_hand(thing) or share_inside(box, grown(box_of(thing), margin, margin)) < 0.8:
         return False
-    reach = 0.7 * max(thing.extent[0], thing.extent[1], thing.extent[2]) + 2 * depth_noise(thing.depth)
+    reach = 0.7 * max(thing.extent[0], thing.extent[1], thing.extent[2]) + 2 * tolerance_at(world, thing.depth)
     if thing.has_depth and sighting.depth > 0 and abs(sighting.depth - thing.depth) > reach:
         return False
     described = thing.looks > 0 and math.isfinite(extra.appearance[0])
@@ -61,16 +61,12 @@ def _widen(world: Record, main: Record, extra: Record, part: Record) -> None:
 
 
 @piece
-def judge_fragment(world: Record, things: np.ndarray, thing: Record, leader: Record, depth: np.ndarray) -> None:
+def judge_fragment(world: Record, things: np.ndarray, thing: Record, leader: Record) -> None:
     """What has never been seen apart, and is now missed in plain view or within its like, was part of that."""
     host = leader.coverer if leader.container == NOBODY else leader.container
     if not thing.attached or thing.flags & TARGET or host == NOBODY or share_in_view(world, leader) < 0.9:
         return
     if world.time - thing.last_seen < _PATIENCE or is_hand(things[host]) or things[host].misses:
         return
-    in_view = False
-    if depth.size and thing.has_depth:
-        known, blocked, _ = probe(world, depth, leader)
-        in_view = known > 0.5 and blocked < 0.3
-    if in_view or things[host].label == thing.label:
+    if leader.shows or things[host].label == thing.label:
         thing.lost, thing.same_as = True, things[host].id

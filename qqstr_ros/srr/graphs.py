@@ -10,6 +10,7 @@ from enum import IntEnum
 import numpy as np
 
 from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.surprises import Surprise
 
 
 class Relation(IntEnum):
@@ -34,6 +35,8 @@ NODE = np.dtype(
         ("existence", "f8"),  # probability that it is no ghost
         ("presence", "f8"),  # probability that it is in one of its edges' places at all
         ("last_seen", "f8"),  # seconds
+        ("flicker", "f8"),  # tracks that came to nothing near it in the last ten seconds
+        ("shift", "f8", 2),  # pixels by which the camera has moved it in this frame
         ("noise", "f8"),  # of its detected edges, as a share of its size
         ("extent", "f8", 3),  # metres, along the optical axes; NaN without depth
     ],
@@ -71,3 +74,4 @@ class RelationGraphs:
     edges: np.ndarray  # of EDGE, in the nodes' order; a node's first edge is the one that its contents follow
     vocabulary: Sequence[str]
     evidence: Detections
+    surprises: Sequence[Surprise] = ()

@@ -3,7 +3,7 @@
 import math
 
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.depth import depth_noise, height_at
+from qqstr_ros.srr.depth import height_at, tolerance_at
 from qqstr_ros.srr.records import HISTORY
 
 TIME, CENTER_X, CENTER_Y, WIDTH, HEIGHT, ALTITUDE = range(6)
@@ -57,7 +57,7 @@ def sliding_height(world: Record, thing: Record) -> float:
     rise = _sample(thing, 0, ALTITUDE) - _sample(thing, age, ALTITUDE)
     if_lifted = height_at(world, _sample(thing, 0, CENTER_X), _sample(thing, 0, CENTER_Y), thing.depth)
     if_lifted -= height_at(world, _sample(thing, age, CENTER_X), _sample(thing, age, CENTER_Y), thing.depth)
-    level = abs(if_lifted) > depth_noise(thing.depth) and abs(rise) < 0.5 * abs(if_lifted)
+    level = abs(if_lifted) > tolerance_at(world, thing.depth) and abs(rise) < 0.5 * abs(if_lifted)
     return _sample(thing, age, ALTITUDE) if level else math.inf
 
 

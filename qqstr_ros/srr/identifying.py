@@ -88,7 +88,11 @@ def settle_identities(
         believed = thing.id != 0 or population.is_believed(world, thing, sighting)
         if believed and not thing.id:
             population.count_arrival(world, thing)
-        if believed and world.time - thing.born < identity.YOUNG and (not thing.id or thing.hits % 4 == 0):
+        if (
+            believed
+            and world.time - thing.born < identity.YOUNG
+            and (not thing.id or thing.hits % 4 == 0 or world.has_shapes)
+        ):
             predecessor = identity.find_predecessor(world, things, beams, unseen, thing)
             if predecessor != NOBODY:
                 identity.merge(things, beams, slots, slot, predecessor)

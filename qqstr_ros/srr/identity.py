@@ -9,7 +9,8 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import iou, ramp
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.association import are_told_apart
+from qqstr_ros.srr.association import are_told_apart, depth_odds
+from qqstr_ros.srr.depth import tolerance_at
 from qqstr_ros.srr.looks import appearance_odds, label_odds
 from qqstr_ros.srr.measures import (
     PIECE,
@@ -20,6 +21,7 @@ from qqstr_ros.srr.measures import (
     length,
     scale_of,
     share_in_view,
+    speed_of,
     student,
 )
 from qqstr_ros.srr.motion import shift
@@ -28,6 +30,7 @@ from qqstr_ros.srr.records import LABEL_VOTES, NOBODY
 YOUNG = 1.5  # seconds in which a track may still turn out to be an older one
 _OVERLAP = 0.12  # seconds for which the old track may have lived on a fragment of the new one
 _SWITCHED_FRAMES = 4
+_IN_ITS_PLACE = 2.5  # odds, however unlike it looks: a track that does look like it wins
 
 
 @piece
@@ -44,11 +47,15 @@ def find_predecessor(world: Record, things: np.ndarray, beams: np.ndarray, unsee
         odds = _likeness(world, old, young) / arrivals
         if _is_recut(old, beams[slot, 0], young):
             odds = max(odds, 1e3 * appearance_odds(old, young.appearance, 1.0))
+        if world.has_shapes and _takes_its_place(world, old, beams[slot], young):
+            best, chosen = (_IN_ITS_PLACE, slot) if best < _IN_ITS_PLACE else (best, chosen)
         if old.flags & young.flags & TARGET:  # the follower vouches for it, wherever it is
             odds = 1e3 * (odds + 1e-2) * (1e-2 + _return_rate(world, old, beams[slot], young))
             best, chosen = (odds + 3, slot) if odds + 3 > best else (best, chosen)
         elif odds > 0.01:
             odds *= _return_rate(world, old, beams[slot], young)
+            if world.has_shapes and old.watched and not is_hand(old) and beams[slot, 0].container == NOBODY:
+                odds *= depth_odds(world, old, young)
             container = beams[slot, 0].container if old.misses else NOBODY
             if container != NOBODY and is_unwatched(world, things[container]) and not is_hand(things[container]):
                 odds *= 0.05  # its container would show first
@@ -62,6 +69,23 @@ def _is_recut(old: Record, leader: Record, young: Record) -> bool:
     """Whether a detector that knows no objects has drawn a new outline, of whatever size, round the same surface."""
     pieces = old.flags & young.flags & PIECE != 0 and not (is_hand(old) or is_hand(young))
     return pieces and old.misses > 0 and leader.shown + leader.shows > 0 and iou(box_of(leader), box_of(young)) > 0.4
+
+
+@piece
+def _takes_its_place(world: Record, old: Record, beam: np.ndarray, young: Record) -> bool:
+    """Two objects cannot be in one place: what is where an unseen one must be, and moves as it did, is that one."""
+    if is_hand(old) or is_hand(young) or young.views < 2 or not 0.4 < scale_of(young) / scale_of(old) < 2.5:
+        return False
+    reach = max(old.extent[0], old.extent[1], young.extent[0], young.extent[1]) + 2 * tolerance_at(world, old.depth)
+    weight = 0.0
+    for place in beam[: old.hypotheses]:
+        apart = length(young.center[0] - place.center[0], young.center[1] - place.center[1]) / scale_of(old)
+        drift = length(young.velocity[0] - place.velocity[0], young.velocity[1] - place.velocity[1])
+        is_near = apart < (1.5 if speed_of(place) > scale_of(old) else 0.6) and place.container == NOBODY
+        is_level = not (old.has_depth and young.has_depth) or abs(young.depth - place.depth) < reach
+        weight += place.weight * (is_near and is_level and drift < scale_of(old) + 0.6 * speed_of(place))
+    is_clear = max(young.cover[0, 0], young.cover[0, 1], young.cover[1, 0], young.cover[1, 1]) < 0.5
+    return weight > 0.1 and (is_clear or young.moving)
 
 
 @piece
@@ -95,7 +119,7 @@ def _return_rate(world: Record, old: Record, beam: np.ndarray, young: Record) ->
     spread = (scale_of(old) * (0.7 + 0.5 * min(unseen, 2.0))) ** 2
     if not old.misses:  # it was seen a frame ago, and has leapt
         return 3 * picture * _nearness(young, old, spread) * (young.hits == 1)
-    rate = 0.0
+    rate = 0.5 * (old.emptied > 0 and not young.from_border)  # what is seen not to be there may be anywhere
     for place in beam[: old.hypotheses]:
         near = picture * _nearness(young, place, spread) * (place.depth > 0)
         if share_in_view(world, place) == 0:
@@ -135,6 +159,7 @@ def merge(things: np.ndarray, beams: np.ndarray, slots: np.ndarray, young_slot: 
     young.evidence += old.evidence
     young.hits += old.hits
     young.attached &= old.attached
+    young.left_at = old.last_seen
     young.new, young.returned = False, young.last_seen
     for axis in range(2):
         if old.whole[axis] and not young.whole[axis] and old.size[axis] > young.size[axis] and not is_hand(young):

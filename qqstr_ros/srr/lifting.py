@@ -13,6 +13,7 @@ from qqstr_ros.srr.readings import is_cut
 
 _SLIPS_OUT = 0.01  # whatever way the container goes
 _LIFTED = 0.8  # of the cups that go straight up the picture
+_OFF_THE_TABLE = 0.9999  # of the cups that depth shows to be in the air
 _UNEXPLAINED = 0.02  # that a lifted cup shows nothing, though the thing was thought to be under it
 
 
@@ -59,7 +60,7 @@ def _chance_of_lift(world: Record, container: Record, place: Record, moved: floa
     if not is_cut(container, 0):
         log_odds += steep * _growth_log_odds(world, container, place, rise)
     if container.has_depth and 0.4 * container.extent[1] < clearance(world, container) < math.inf:
-        log_odds += 10.0  # it is off the table
+        return _OFF_THE_TABLE
     if not container.moving:
         log_odds -= 5.0 * ramp(rise / container.size[1], 0.6, 0.3)  # and it goes on until it is clear
     return min(max(1 / (1 + math.exp(-log_odds)), _SLIPS_OUT), 0.999)

@@ -6,6 +6,7 @@ from qqstr_ros.scene.boxes import Box, share_inside
 from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.scene.detections import Flag
 
+_WHOLE_OBJECT = 5.0  # evidence
 HAND, TARGET, CONTAINER, PIECE = int(Flag.HAND), int(Flag.TARGET), int(Flag.CONTAINER), int(Flag.PIECE)
 
 
@@ -63,6 +64,12 @@ def student(error: float, variance: float) -> float:
 def chance(rate: float, dt: float) -> float:
     """About 1 - exp(-rate dt): that something which happens `rate` times a second happens within dt."""
     return rate * dt / (1.0 + rate * dt)
+
+
+@piece
+def is_established(thing: Record) -> bool:
+    """Whether it may hold another, or be held. What may be a piece of something else has more to prove."""
+    return thing.id != 0 and (thing.flags != PIECE or thing.evidence > _WHOLE_OBJECT)
 
 
 @piece

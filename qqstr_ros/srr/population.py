@@ -9,17 +9,20 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import area, iou
 from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.srr.flicker import count_flicker, flicker_at
 from qqstr_ros.srr.measures import TARGET, box_of, chance, is_hand, share_in_view
 from qqstr_ros.srr.motion import restart
-from qqstr_ros.srr.records import BLANK, COVER, NOBODY
+from qqstr_ros.srr.records import BLANK, COVER, MISSING, NOBODY
 from qqstr_ros.srr.sightings import FAINT
 from qqstr_ros.srr.unseen import release
 
-_GONE = 0.9  # the probability past which a thing counts as missing
-_NOT_IN_IT = 0.995  # and past which a container that could still hold it is given up
+_NOT_IN_IT = 0.995  # the probability past which a container that could still hold it is given up
 _BELIEVED = 1.05  # evidence: one perfect sighting, two good ones, or many weak ones
+_BRIEF = 1.0  # seconds: a track that ends sooner was a flicker
 _FIRST_FRAME_SCORE = 0.5
 _NO_GHOST = 3.0  # evidence
+_FLICKER_COST, _MOST_FLICKER = 1.5, 6.0  # evidence for each recent flicker at its place, up to so many
+_UNDETECTED = 10.0  # evidence lost in each second for which its surface shows and no detector reports it
 
 
 @piece
@@ -48,6 +51,14 @@ def give_birth(world: Record, things: np.ndarray, sighting: Record, index: int) 
         thing.cover[axis, 0], thing.cover[axis, 1] = sighting.cover[axis, 0], sighting.cover[axis, 1]
         thing.from_border |= min(box[axis], world.picture[axis] - box[axis + 2]) < 0.5 * size + 2
     restart(world, thing, 0.6 if world.frames == 1 else 0.3)
+    note_arrival(world, thing, sighting, -math.inf)
+
+
+@piece
+def note_arrival(world: Record, thing: Record, sighting: Record, left_at: float) -> None:
+    thing.appeared, thing.left_at, thing.views = world.time, left_at, 0
+    for axis in range(2):
+        thing.entry_center[axis], thing.entry_size[axis] = sighting.center[axis], sighting.size[axis]
 
 
 @piece
@@ -56,7 +67,12 @@ def is_believed(world: Record, thing: Record, sighting: Record) -> bool:
         return True
     if world.frames == 1:
         return sighting.score >= _FIRST_FRAME_SCORE and (sighting.double < 0.55 or sighting.score > 0.8)
-    return thing.evidence >= _BELIEVED
+    return thing.evidence >= _BELIEVED + _doubt_from_flicker(world, thing)
+
+
+@piece
+def _doubt_from_flicker(world: Record, thing: Record) -> float:
+    return _FLICKER_COST * min(flicker_at(world, thing), _MOST_FLICKER)
 
 
 @piece
@@ -80,18 +96,22 @@ def judge_unseen(world: Record, thing: Record, leader: Record) -> None:
         thing.evidence *= 0.7
         thing.lost = thing.misses > (1 if thing.hits == 1 else 3)
         return
+    if leader.shows and not thing.flags & TARGET:
+        thing.evidence = max(thing.evidence - _UNDETECTED * world.dt, 0.0)
     away = share_in_view(world, leader) == 0
     free = leader.container == NOBODY
     left = away and free and leader.departed
-    thing.gone_time = thing.gone_time + world.dt if left or thing.gone > (_GONE if free else _NOT_IN_IT) else 0.0
+    thing.gone_time = thing.gone_time + world.dt if left or thing.gone > (MISSING if free else _NOT_IN_IT) else 0.0
     if thing.flags & TARGET or (left and world.time - thing.loaded < 1.0 and world.birth_rate < 0.3):
         return
     if thing.inferred:
         thing.lost = not away and min(unseen, world.time - thing.loaded) > 1.0 and leader.shown > 0.8
     elif area(box_of(thing)) > 0.15 * world.picture[0] * world.picture[1] and not (away or is_hand(thing)):
         thing.lost = thing.gone_time > 30.0 / (1 + 100 * world.birth_rate)  # detectors notice furniture on and off
-    elif thing.evidence < _NO_GHOST * (1.0 if free else 0.5) and thing.born > 0:
-        thing.lost = unseen > 0.5 + thing.evidence
+    elif thing.evidence < _NO_GHOST * (1.0 if free else 0.5) * (thing.born > 0 or leader.shows) + _doubt_from_flicker(
+        world, thing
+    ):
+        thing.lost = unseen > 0.5 + min(thing.evidence, _NO_GHOST) * (1 - thing.gone)
     else:
         # In a busy scene the next arrival is a stranger; in a quiet one it is the same thing coming back.
         patience = (30.0 if left else 10.0) / (1 + 30 * world.birth_rate**2)
@@ -128,9 +148,12 @@ def bury(world: Record, things: np.ndarray, beams: np.ndarray, order: np.ndarray
     """Free the slots of lost things, and let go of whatever they held."""
     kept = 0
     for index in range(world.things):
-        if not things[order[index]].lost:
+        thing = things[order[index]]
+        if not thing.lost:
             order[kept], order[index] = order[index], order[kept]
             kept += 1
+        elif thing.id and thing.last_seen - thing.born < _BRIEF and not (thing.from_border or thing.inferred):
+            count_flicker(world, thing)
     if kept == world.things:
         return
     world.things = kept

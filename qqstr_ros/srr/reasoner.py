@@ -3,19 +3,21 @@
 import logging
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from qqstr_ros.scene.camera import Camera
-from qqstr_ros.scene.checks import as_array, box_arrays, checked_detections
+from qqstr_ros.scene.checks import as_array, box_arrays, checked_detections, checked_noise
 from qqstr_ros.scene.clock import Clock
 from qqstr_ros.scene.compiled import unchecked
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.limits import MAX_BOXES_A_FRAME
 from qqstr_ros.scene.network import Model, load_network
+from qqstr_ros.scene.noise import USUAL_NOISE
 from qqstr_ros.scene.parameters.reasoning import SrrParameters
 from qqstr_ros.scene.stock import Stock
 from qqstr_ros.scene.turning import quarters_for, turned, turned_boxes, turned_sizes, turned_vectors
@@ -26,11 +28,14 @@ from qqstr_ros.srr.covers import MOST_COVERS
 from qqstr_ros.srr.cues import FEATURES
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 from qqstr_ros.srr.grid import GRID
-from qqstr_ros.srr.inputs import depth_map, fill_extras, gripper_points
+from qqstr_ros.srr.inputs import backdrop_map, depth_map, fill_extras, gripper_points
 from qqstr_ros.srr.records import CANDIDATES, EXTRA, HYPOTHESIS, PAIR, REVIEW, SIGHTING, THING, WORLD
 from qqstr_ros.srr.sightings import DROP_REASONS
 from qqstr_ros.srr.viewpoint import Viewpoint
 from qqstr_ros.srr.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from qqstr_ros.srr.surprises import Auditor
 
 _LOG = logging.getLogger(__name__)
 _MOST_SIGHTINGS = MAX_BOXES_A_FRAME + MOST_COVERS
@@ -60,9 +65,23 @@ class RelationReasoner:
     def _kernels(self) -> tuple[Callable[..., tuple[int, int, int, int]], Callable[..., int]]:
         """Every array that they are given is the reasoner's own, or made by `inputs`."""
         nothing = Detections(np.empty((0, 4)))
-        frame = *box_arrays(nothing), self._vocabulary.numbers([]), depth_map(nothing), gripper_points(nothing), 0.0
+        frame = (
+            *box_arrays(nothing),
+            self._vocabulary.numbers([]),
+            depth_map(nothing),
+            backdrop_map(nothing),
+            gripper_points(nothing),
+            0.0,
+        )
         graphs = 0.0, self._nodes.take(0), self._edges.take(0)
         return unchecked(step.reason, *self._memory, *frame), unchecked(step.publish, *self._memory[:5], *graphs)
+
+    @cached_property
+    def _auditor(self) -> "Auditor":
+        # Boxes alone need no OpenCV, which is slow to import.
+        from qqstr_ros.srr.surprises import Auditor
+
+        return Auditor()
 
     def __getstate__(self) -> dict[str, object]:
         """Compiled code is no part of a copy."""
@@ -86,7 +105,8 @@ class RelationReasoner:
         world = self._worlds[0]
         world["capacity"], world["learned"] = self._parameters.capacity, self.predictor is not None
         world["period"], world["noise"], world["miss_rate"], world["flip_rate"] = 1 / 30, 0.012, 0.03, 0.03
-        world["cutting"] = 0.3
+        world["cutting"], world["flicker_scale"], world["depth_noise"] = 0.3, 1.0, USUAL_NOISE
+        vars(self).pop("_auditor", None)
         self._viewpoint.describe(world)
 
     def update(self, detections: Detections, time: float) -> RelationGraphs:
@@ -112,7 +132,14 @@ class RelationReasoner:
 
         reason, publish = self._kernels
         bad, reviews, node_count, edge_count = reason(
-            *self._memory, boxes, scores, labels, depth, gripper_points(detections), float(time - self._start)
+            *self._memory,
+            boxes,
+            scores,
+            labels,
+            depth,
+            backdrop_map(detections),
+            gripper_points(detections),
+            float(time - self._start),
         )
         if bad:
             self.dropped += Counter(dict(zip(DROP_REASONS, self._worlds[0]["dropped"].tolist(), strict=True)))
@@ -123,12 +150,18 @@ class RelationReasoner:
         edge_count = publish(*self._memory[:5], self._start, nodes, edges)
         if self._quarters:
             self._turn_back(nodes, edges[:edge_count])
-        return RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, given)
+        graphs = RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, given)
+        if detections.shapes is not None:
+            world, upright = self._worlds[0], replace(checked_detections(detections), camera=self._viewpoint.camera)
+            slots, rows = self._order[: world["things"]], self._sightings["row"]
+            graphs.surprises = self._auditor.update(upright, world, self._things, slots, rows, self._start)
+        return graphs
 
     def _turn_back(self, nodes: np.ndarray, edges: np.ndarray) -> None:
         back = -self._quarters
         edges["box"] = turned_boxes(edges["box"], self._viewpoint.camera.size, back)
         edges["sigma"], edges["velocity"] = turned_sizes(edges["sigma"], back), turned_vectors(edges["velocity"], back)
+        nodes["shift"] = turned_vectors(nodes["shift"], back)
         nodes["extent"], edges["entry"] = (
             turned_sizes(nodes["extent"], back),
             0.0,
@@ -137,13 +170,19 @@ class RelationReasoner:
     def _take_evidence(self, detections: Detections, count: int) -> np.ndarray:
         """Take in the optional parts of the detections, and give the depth map."""
         has_extras = not (
-            detections.flags is detections.appearance is detections.centers is detections.instances is None
+            detections.flags
+            is detections.appearance
+            is detections.centers
+            is detections.instances
+            is detections.shapes
+            is None
         )
         if has_extras or self._had_extras:
             fill_extras(self._extras, detections, count)
             world = self._worlds[0]
             world["has_extras"], world["has_appearance"] = has_extras, detections.appearance is not None
-            self._had_extras = has_extras
+            world["has_shapes"], self._had_extras = detections.shapes is not None, has_extras
+            world["depth_noise"] = USUAL_NOISE if detections.noise is None else checked_noise(detections.noise)
         self._viewpoint.follow(detections, self._worlds)
         return depth_map(detections)
 

@@ -13,6 +13,10 @@ BLANK = -1  # the last slot is never used, and new things start as a copy of it
 COVER = 1  # the label of a thing that only the depth map shows
 MODES = 3  # of motion: at rest, steady, agile
 HISTORY = 40
+MISSING = 0.9  # the probability past which a thing counts as being in none of its places
+FOOTPRINT = 5  # samples across a box
+FLICKER_CELLS = 12  # across the picture
+LONGEST_GAP = 0.35  # seconds between frames, past which anything may have happened
 LABEL_VOTES = 3
 CANDIDATES = 4  # containers weighed in one review; the nearest are taken
 
@@ -28,6 +32,7 @@ WORLD = np.dtype(
         ("dropped", "i4", 5),  # this frame's bad boxes, by sightings.DROP_REASONS
         ("has_extras", "?"),
         ("has_appearance", "?"),
+        ("has_shapes", "?"),  # perception can show that a place is empty
         ("learned", "?"),  # reviews wait for the relation predictor
         ("time", "f8"),
         ("dt", "f8"),
@@ -43,6 +48,9 @@ WORLD = np.dtype(
         ("down", "f8", 3),  # gravity's direction in the optical frame
         # What has been learned of the detector and the scene.
         ("noise", "f8"),  # of an edge, as a share of the box's size
+        ("depth_noise", "f8"),  # of 1/z, in 1/m
+        ("flicker", "f8", (FLICKER_CELLS, FLICKER_CELLS)),  # recent tracks that came to nothing, over flicker_scale
+        ("flicker_scale", "f8"),
         ("miss_rate", "f8"),
         ("flip_rate", "f8"),  # of labels
         ("top_score", "f8"),
@@ -61,6 +69,7 @@ EXTRA = np.dtype(
         ("instance", "i4"),
         ("center", "f8", 3),
         ("extent", "f8", 3),
+        ("bounds", "f8", 5),  # as a track's front, back, base_height, top_height and farthest; NaN if they were not measured
         ("appearance", "f4", APPEARANCE_SIZE),
     ]
 )
@@ -135,6 +144,12 @@ THING = np.dtype(
         ("depth", "f8"),  # metres, negative behind the camera; without has_depth only its changes count
         ("altitude", "f8"),  # metres above the support, as last measured; infinite if no support is known
         ("extent", "f8", 3),
+        ("has_bounds", "?"),
+        ("front", "f8"),  # metres along the ground from its centre, to the nearest of its surface in view
+        ("back", "f8"),  # and to the farthest
+        ("base_height", "f8"),  # metres above the support; 0 if its base is hidden
+        ("top_height", "f8"),
+        ("farthest", "f8"),  # metres of depth from its centre to the farthest of its surface in view
         ("bias", "f8", 2),  # from the box's centre to the projection of its 3D centre
         ("mode", "f8", MODES),
         ("filters", "f8", (MODES, 2, FILTER)),
@@ -163,6 +178,18 @@ THING = np.dtype(
         ("backdrop", "f8"),  # evidence that it is scenery
         ("scenery", "?"),
         ("veiled", "?"),  # something undetected was cutting it
+        ("footprint", "f4", FOOTPRINT**2),  # metres from its centre's depth; NaN where a sample tells nothing
+        ("footprint_samples", "i4"),
+        ("shift", "f8", 2),  # by which the camera has moved it in this frame
+        ("appeared", "f8"),  # when it was first seen, or seen again after an absence
+        ("views", "i4"),  # frames since then
+        ("entry_center", "f8", 2),  # the box that was detected then
+        ("entry_size", "f8", 2),
+        ("left_at", "f8"),  # when it was last seen before that
+        ("watched", "?"),  # its places have all been in the picture, with no gap in the stream
+        ("sheltered", "?"),  # it has had somewhere to hide
+        ("emptied", "i4"),  # frames in a row in which its places were measured to be empty
+        ("emptied_at", "f8"),  # the first of them
         # Its relations.
         ("holder", "i4"),
         ("grip", "f8"),  # evidence that the holder holds it while it is visible
@@ -210,6 +237,7 @@ HYPOTHESIS = np.dtype(
         ("sigma", "f8", 2),
         ("velocity", "f8", 2),
         ("shown", "f8"),  # share of it that should be visible
+        ("empty", "f8"),  # 0 to 1: how plainly the depth map or the backdrop shows nothing there
         ("exposed", "f8"),  # frames in which it should have been detected
         ("overlooked", "?"),  # it is in front of whatever overlaps it, and the detector has missed it
         ("shows", "?"),  # the depth map has a surface just where the thing's own would be

@@ -9,6 +9,7 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr import population
 from qqstr_ros.srr.beam import settle_beam
 from qqstr_ros.srr.cues import FEATURES, RULE, describe, rule_logit
+from qqstr_ros.srr.footprint import learn_footprint
 from qqstr_ros.srr.fragments import judge_fragment
 from qqstr_ros.srr.grid import build, insert
 from qqstr_ros.srr.holding import HELD, judge_holder
@@ -30,6 +31,7 @@ def relate_unseen(
     reviews: np.ndarray,
     features: np.ndarray,
     depth: np.ndarray,
+    backdrop: np.ndarray,
 ) -> None:
     """Move and score the hypotheses of things that were not detected."""
     world.reviews = 0
@@ -44,16 +46,22 @@ def relate_unseen(
         thing.misses = min(thing.misses + 1, 1_000_000)
         if thing.id and review_is_due(world, things, thing, beam):
             _review(world, things, slot, beam, solids, reviews, features)
-        weigh(world, things, slot, beam, solids, depth)
+        weigh(world, things, slot, beam, solids, depth, backdrop)
         follow_leader(world, things, slot, beam)
         population.judge_unseen(world, thing, beam[0])
-        judge_fragment(world, things, thing, beam[0], depth)
+        judge_fragment(world, things, thing, beam[0])
 
 
 @piece
-def relate_seen(world: Record, things: np.ndarray, slots: np.ndarray, solids: Record) -> None:
+def relate_seen(
+    world: Record, things: np.ndarray, slots: np.ndarray, solids: Record, depth: np.ndarray, backdrop: np.ndarray
+) -> None:
     for slot in slots:
-        if things[slot].sighting != NOBODY:
+        thing = things[slot]
+        if thing.sighting != NOBODY:
+            is_whole = thing.visible_size[0] * thing.visible_size[1] > 0.8 * thing.size[0] * thing.size[1]
+            if is_whole and (backdrop.size or (depth.size and thing.has_depth)):
+                learn_footprint(world, thing, depth, backdrop)
             judge_holder(world, things, slot, solids)
             judge_detector(world, things, slot, solids)
 

@@ -9,9 +9,10 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import open_hypothesis
 from qqstr_ros.srr.carrying import can_hold, drop_in, put_in
 from qqstr_ros.srr.cues import falls_into
+from qqstr_ros.srr.enclosing import can_enclose
 from qqstr_ros.srr.grid import overlapping
 from qqstr_ros.srr.history import box_at
-from qqstr_ros.srr.measures import base_of, box_of, is_hand, speed_of
+from qqstr_ros.srr.measures import base_of, box_of, is_hand, speed_of, is_established
 from qqstr_ros.srr.records import CANDIDATES, NOBODY
 
 _EARLY = 0.5  # seconds in which a review looks at where the thing was last seen
@@ -51,12 +52,12 @@ def open_review(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, 
     thing = things[slot]
     thing.reviewed, review.thing, review.count, review.vanished = world.time, slot, 0, thing.last_seen
     early = world.time - thing.last_seen < _EARLY or thing.misses == 1
-    heaviest = 0.0
+    heaviest, depth = 0.0, thing.depth
     for axis in range(2):
         review.center[axis], review.size[axis] = thing.seen_center[axis], thing.seen_size[axis]
     for place in beam[: thing.hypotheses]:
         if not early and _is_open(place) and speed_of(place) == 0 and place.weight > heaviest:
-            heaviest = place.weight
+            heaviest, depth = place.weight, place.depth
             for axis in range(2):
                 review.center[axis], review.size[axis] = place.center[axis], place.size[axis]
     if not early and heaviest < 0.05:
@@ -67,11 +68,12 @@ def open_review(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, 
     arm = 3 * max(review.size[0], review.size[1]) * (thing.misses == 1 and thing.toucher != 0)
     for index in overlapping(solids, grown(reach, arm, arm)):
         other = things[index]
-        if index == slot or not other.id or not can_hold(other, thing):
+        if index == slot or not (is_established(other) and is_established(thing) and can_hold(other, thing)):
             continue
         if index != thing.holder and other.id != thing.toucher and share_inside(reach, box_of(other)) < 0.12:
             continue
-        _add_candidate(things, review, index)
+        if index == thing.holder or can_enclose(world, other, thing, review.center[0], review.center[1], depth):
+            _add_candidate(things, review, index)
     return review.count > 0
 
 

@@ -13,6 +13,7 @@ from qqstr_ros.srr.history import remember
 from qqstr_ros.srr.looks import shown_share, take_looks
 from qqstr_ros.srr.measures import box_of, chance, length, scale_of, speed_of
 from qqstr_ros.srr.motion import combine, restart
+from qqstr_ros.srr.population import note_arrival
 from qqstr_ros.srr.records import NOBODY
 
 _SLIVER = 0.25  # share of its box
@@ -63,6 +64,9 @@ def _come_back(world: Record, thing: Record, beam: np.ndarray, sighting: Record,
     thing.found = world.time
     if unseen > 0.5:
         thing.returned = world.time
+    was_away = thing.emptied > 1 or (thing.sheltered and thing.misses > 1)
+    if not brief or (was_away and world.time - thing.appeared > 0.5):
+        note_arrival(world, thing, sighting, thing.last_seen)
     if hypothesis == NOBODY:
         combine(world, thing)
         return
@@ -101,6 +105,7 @@ def record_sighting(world: Record, thing: Record, sighting: Record, extra: Recor
     suspect = (sighting.crowding > 0.4 and not (world.amodal and sighting.score > 0.7)) or sighting.part > 0.85
     gain = (sighting.score**4 + 0.1 * sighting.score) * (0.15 if suspect and sighting.score < 0.995 else 1.0)
     thing.evidence = min(thing.evidence + gain, 50.0)
+    thing.views = min(thing.views + 1, 1_000_000)
     thing.hits, thing.misses, thing.last_seen = min(thing.hits + 1, 1_000_000), 0, world.time
     if shown_share(thing, sighting) > 0.55:
         thing.mostly_seen = world.time
@@ -127,5 +132,7 @@ def _take_depth(world: Record, thing: Record, sighting: Record, extra: Record) -
         if trust > 0.8 and math.isfinite(projected):
             limit = 0.25 * thing.size[axis]
             thing.bias[axis] += share * (min(max(projected - sighting.center[axis], -limit), limit) - thing.bias[axis])
+    thing.has_bounds, thing.farthest = math.isfinite(extra.bounds[0]), extra.bounds[4] - sighting.depth
+    thing.front, thing.back, thing.base_height, thing.top_height = extra.bounds[0], extra.bounds[1], extra.bounds[2], extra.bounds[3]
     thickness = extra.extent[2] if 0 < extra.extent[2] < math.inf else min(thing.extent[0], thing.extent[1])
     thing.extent[2] += share * (thickness - thing.extent[2])

@@ -6,7 +6,7 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import Box, area, grown, iou, ramp, share_inside
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.depth import depth_noise, height_at, is_blocked, surface_at
+from qqstr_ros.srr.depth import height_at, is_blocked, surface_at, tolerance_at
 from qqstr_ros.srr.grid import build, insert, overlapping
 from qqstr_ros.srr.measures import HAND, PIECE, box_of
 from qqstr_ros.srr.records import NOBODY
@@ -224,7 +224,7 @@ def _clear_share(world: Record, depth: np.ndarray, strip: Box, axis: int, farthe
         x = strip[0] + (strip[2] - strip[0]) * (along if axis else 0.5)
         y = strip[1] + (strip[3] - strip[1]) * (0.5 if axis else along)
         surface = surface_at(world, depth, x, y)
-        clear += surface > farthest or (surface > 0 and height_at(world, x, y, surface) < depth_noise(surface))
+        clear += surface > farthest or (surface > 0 and height_at(world, x, y, surface) < tolerance_at(world, surface))
     return clear / 7
 
 

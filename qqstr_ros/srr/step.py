@@ -6,6 +6,7 @@ from qqstr_ros.scene.compiled import Record, kernel, piece
 from qqstr_ros.srr import export, population
 from qqstr_ros.srr.camera_motion import follow_camera, shift_picture
 from qqstr_ros.srr.covers import sight_covers
+from qqstr_ros.srr.flicker import fade_flicker
 from qqstr_ros.srr.fragments import join_fragments
 from qqstr_ros.srr.grippers import follow_grippers
 from qqstr_ros.srr.identifying import match, settle_identities, update_seen
@@ -38,6 +39,7 @@ def reason(
     scores: np.ndarray,
     labels: np.ndarray,
     depth: np.ndarray,
+    backdrop: np.ndarray,
     grippers: np.ndarray,
     time: float,
 ) -> tuple[int, int, int, int]:
@@ -64,8 +66,8 @@ def reason(
     settle_identities(world, things, beams, known, seen, extras, scratch)
 
     index_solids(world, things, beams, known, solids)
-    relate_unseen(world, things, beams, known, scratch, solids, reviews, features, depth)
-    relate_seen(world, things, known, solids)
+    relate_unseen(world, things, beams, known, scratch, solids, reviews, features, depth, backdrop)
+    relate_seen(world, things, known, solids, depth, backdrop)
     follow_grippers(world, things, beams, known, grippers)
     bad += population.make_room(world, things, known)
 
@@ -81,6 +83,7 @@ def _tick(world: Record, time: float) -> None:
     if world.dt > 0:
         world.period += max(0.1, 1 / max(world.frames - 1, 1)) * (world.dt - world.period)
     population.fade_birth_rate(world)
+    fade_flicker(world)
 
 
 @kernel
@@ -109,7 +112,7 @@ def publish(
     for index in range(len(nodes)):
         slot = order[index]
         thing = things[slot]
-        export.write_node(thing, sightings, start, nodes[index])
+        export.write_node(world, thing, sightings, start, nodes[index])
         if thing.misses:
             for hypothesis in range(thing.hypotheses):
                 export.write_hypothesis(world, things, thing, beams[slot, hypothesis], start, edges[count + hypothesis])

@@ -8,12 +8,14 @@ from qqstr_ros.srr.absence import find_cover, weigh_absence
 from qqstr_ros.srr.beam import open_hypothesis, settle_beam
 from qqstr_ros.srr.carrying import can_hold, ride
 from qqstr_ros.srr.coasting import coast, open_coasting
+from qqstr_ros.srr.enclosing import can_enclose
 from qqstr_ros.srr.measures import chance, is_hand, is_watched, length, scale_of, share_in_view, speed_of
-from qqstr_ros.srr.records import NOBODY
+from qqstr_ros.srr.records import LONGEST_GAP, MISSING, NOBODY
 from qqstr_ros.srr.releasing import branch_on_release
 from qqstr_ros.srr.roofs import shelter, watch_roof
 
 _WATCHED_MISSES = 0.02  # odds that such a thing is merely missed
+_REFUTED = 0.01
 _FOUND_IN_VIEW = 2.0  # times a second
 
 
@@ -36,7 +38,9 @@ def vanish(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solid
     closing = ramp(passing / scale_of(thing), 0.2, 1.5)
     hidden = (0.002 + 0.08 * closing) * (1 + 10 * ramp(shown, 0.8, 0.35)) + 0.3 * ramp(cover, 0.3, 0.0)
     hidden = min(hidden + (share_in_view(world, thing) < 0.7), 1.0)
-    missed = 1.0
+    # Without depth, what stands still is backdrop, and an object may dwindle away behind it.
+    thing.watched = thing.has_depth or cover > 0.3 or (shown > 0.6 and not thing.veiled)
+    thing.sheltered, thing.emptied, missed = False, 0, 1.0
     if is_watched(thing):
         hidden, missed = 1.0, _WATCHED_MISSES
     open_coasting(world, thing, beam, (1 - doubt) * hidden, (1 - doubt) * missed)
@@ -54,6 +58,9 @@ def advance(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, soli
         place = beam[index]
         if place.container != NOBODY and _could_form_cycle(things[place.container], thing):
             release(place)
+        if place.container != NOBODY and not (place.carried or things[place.container].moving):
+            if not can_enclose(world, things[place.container], thing, place.center[0], place.center[1], place.depth):
+                release(place)
         if place.container == NOBODY:
             coast(world, things, thing, beam, place)
             shelter(world, things, thing, beam, place)
@@ -78,23 +85,49 @@ def release(place: Record) -> None:
 
 
 @piece
-def weigh(world: Record, things: np.ndarray, slot: int, beam: np.ndarray, solids: Record, depth: np.ndarray) -> None:
+def weigh(
+    world: Record,
+    things: np.ndarray,
+    slot: int,
+    beam: np.ndarray,
+    solids: Record,
+    depth: np.ndarray,
+    backdrop: np.ndarray,
+) -> None:
     """Score the hypotheses on this frame, against the chance that the thing is in none of their places."""
     thing = things[slot]
-    before = after = 0.0
+    before = after = empty = 0.0
     for place in beam[: thing.hypotheses]:
-        before += place.weight
-        weigh_absence(world, things, slot, place, solids, depth)
-        after += place.weight
+        prior = place.weight
+        weigh_absence(world, things, slot, place, solids, depth, backdrop)
+        before, after, empty = before + prior, after + place.weight, empty + prior * place.empty
         if depth.size and thing.has_depth and share_in_view(world, place) > 0.9:
             watch_roof(world, depth, place)
     # Weight that was lost on the way here, as to a lift, counts too: the last frame left a total of one.
     stays = (1 - thing.gone) * after / (1.0 if thing.misses > 1 else max(before, 1e-300))
     thing.gone = min(thing.gone / (thing.gone + stays), 1 - 1e-9)
+    if world.has_shapes:
+        _note_emptiness(world, thing, beam[: thing.hypotheses], after, empty / max(before, 1e-300))
     # A surface where it would be may be its own or a cover's. That is no sign that it has gone, but if it is its own
     # the detector should have found it by now.
     for place in beam[: thing.hypotheses]:
         place.weight *= 1 - place.shows * chance(_FOUND_IN_VIEW, world.dt)
+        if place.container != NOBODY and thing.emptied and thing.gone > MISSING:  # it stays where it was missed
+            place.weight *= _REFUTED
+
+
+@piece
+def _note_emptiness(world: Record, thing: Record, places: np.ndarray, total: float, empty: float) -> None:
+    hidden = away = 0.0
+    for place in places:
+        share = place.weight / max(total, 1e-300)
+        hidden += share * (place.shown < 0.3 and not place.overlooked)
+        away += share * (share_in_view(world, place) < 0.5)
+    thing.watched &= world.dt <= LONGEST_GAP and (away < 0.3 or thing.gone > 0.5)
+    thing.sheltered |= hidden > 0.5 and thing.gone < 0.5
+    if not thing.emptied:
+        thing.emptied_at = world.time
+    thing.emptied = thing.emptied + 1 if empty > 0.5 or (thing.emptied and thing.gone > 0.5) else 0
 
 
 @piece

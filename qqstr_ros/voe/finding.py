@@ -1,18 +1,18 @@
-"""What an expectation has against one thing."""
+"""What an expectation has against one track."""
 
 from dataclasses import dataclass
 
 from qqstr_ros.scene.events import Expectation
-from qqstr_ros.voe.sensing.sighting import Sighting
-from qqstr_ros.voe.thing import Thing
+from qqstr_ros.voe.history import History
+from qqstr_ros.voe.sighting import Sighting
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
     expectation: Expectation
-    thing: Thing
+    subject: History
     evidence: float  # what was measured, over the most that noise and plausible causes give: over 1 is a violation
     sentence: str
-    other: Thing | None = None  # the cover, support or second object
-    place: Sighting | None = None  # if not where the thing was last seen
-    driven: bool = False  # the thing may be one that moves itself
+    other: History | None = None  # the occluder, support or second object
+    place: Sighting | None = None  # if not where the subject was last seen
+    driven: bool = False  # the subject may be one that moves itself

@@ -1,62 +1,135 @@
-"""The voe stage: from each frame's tracks to roles and violations."""
+"""The voe stage: puts each frame's tracks to the five tests, and reports each violation once."""
 
-from dataclasses import replace
+import math
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from qqstr_ros.scene.events import Kind
+from qqstr_ros.scene.network import Model, load_network
 from qqstr_ros.scene.parameters.voe import VoeParameters
+from qqstr_ros.scene.surprises import Cause, Surprise
 from qqstr_ros.scene.tracks import Tracks
-from qqstr_ros.scene.turning import quarters_for, turned, turned_boxes, turned_camera
-from qqstr_ros.scene.verdict import Verdict
+from qqstr_ros.scene.turning import quarters_for, turned_boxes, turned_camera
+from qqstr_ros.scene.verdict import Verdict, Violation
+from qqstr_ros.voe.calibration import cues_of
+from qqstr_ros.voe.expectations import collision, constancy, continuity, gravity, permanence
+from qqstr_ros.voe.finding import Finding
+from qqstr_ros.voe.histories import Histories
+from qqstr_ros.voe.history import History
+from qqstr_ros.voe.looks import note_looks
+from qqstr_ros.voe.roles import assign_roles
 
-if TYPE_CHECKING:
-    from qqstr_ros.voe.judge import Judge
+_QUIET = 1.0  # seconds that a track must behave for before it can raise another alarm
+_LONGEST_GAP = 0.35  # seconds between frames
 
 
 class Monitor:
-    """Judges each frame's tracks against all five expectations.
-
-    It needs outlines, and depth or a fixed camera's backdrop. Boxes alone cannot show that a space is empty, nor
-    gravity, nor contact, so they raise no alarm.
-    """
+    """It needs outlines, and depth or a backdrop. Boxes alone cannot show that a place is empty, and raise no alarm."""
 
     def __init__(self, parameters: VoeParameters | None = None) -> None:
         self._parameters = parameters or VoeParameters()
-        self._quarters = 0
+        self.reset()
 
     @cached_property
-    def _judge(self) -> "Judge":
-        # Boxes alone need neither OpenCV nor the networks, which are slow to load.
-        from qqstr_ros.voe.judge import Judge
+    def _roles(self) -> Model:
+        return load_network("roles", self._parameters.weights)
 
-        return Judge(self._parameters)
+    @cached_property
+    def calibration(self) -> Model:
+        return load_network("alarms", self._parameters.weights)
+
+    def warm_up(self) -> None:
+        """Load now all that `update` may need."""
+        _ = self._roles, self.calibration
 
     def reset(self) -> None:
         """Forget all that was seen."""
-        self._quarters = 0
-        if "_judge" in vars(self):
-            self._judge.reset()
-
-    def warm_up(self) -> None:
-        """Load and compile now all that `update` may need."""
-        self._judge.warm_up()
+        self.histories, self._time, self._quarters = Histories(), math.nan, 0
 
     def update(self, tracks: Tracks) -> Verdict:
-        evidence = tracks.evidence
-        if not evidence.shows_empty_space or evidence.camera is None:
-            return Verdict([], np.zeros(len(tracks.rows), np.uint8), 0.0)
-        self._quarters = quarters = quarters_for(evidence.gravity, self._quarters)
-        if not quarters:
-            return self._judge.update(tracks, evidence.camera)
-        rows, camera = tracks.rows.copy(), turned_camera(evidence.camera, quarters)
-        rows["box"] = turned_boxes(rows["box"], evidence.camera.size, quarters)
-        verdict = self._judge.update(
-            replace(tracks, rows=rows, evidence=turned(evidence, evidence.camera, quarters)), camera
+        camera, time = tracks.evidence.camera, tracks.stamp
+        if camera is None or not tracks.evidence.shows_empty_space or time == self._time:
+            return Verdict([], self._roles_of(tracks), 0.0)
+        quarters = quarters_for(tracks.evidence.gravity, self._quarters)
+        if not 0 < time - self._time <= _LONGEST_GAP or quarters != self._quarters:
+            self.reset()
+        self._time, self._quarters, histories = time, quarters, self.histories
+        histories.update(tracks, quarters)
+        assign_roles(histories.present, turned_camera(camera, quarters).width, self._roles)
+        note_looks(histories.present, bool(np.isfinite(tracks.rows["position"]).any()))
+        violations, surprise = [], 0.0
+        for finding in filter(None, self._findings(tracks)):
+            subject = finding.subject
+            if not (subject.free and subject.is_measurable and finding.evidence > 0):
+                continue
+            confidence = (
+                float(self.calibration(np.array([cues_of(finding, tracks)], np.float32))[0, 0])
+                if finding.evidence >= 1
+                else 0.0
+            )
+            if confidence <= self._parameters.min_confidence:
+                surprise = max(surprise, 0.5 * min(finding.evidence, 0.99) ** 2 * (confidence or subject.freedom))
+                continue
+            if time >= subject.quiet_until:
+                violations.append(self._violation(finding, confidence, tracks))
+                surprise = max(surprise, confidence)
+            self._recover(finding)
+        return Verdict(violations, self._roles_of(tracks), surprise)
+
+    def _findings(self, tracks: Tracks) -> Iterator[Finding | None]:
+        present, known = self.histories.present, self.histories.by_id
+        for history in (each for each in present if each.free and each.is_measurable):
+            if history.last.level:
+                yield gravity.sinking(history, present)
+                yield gravity.unsupported(history, present)
+                yield collision.passed_through(history, present)
+                yield collision.moved_untouched(history, list(known.values()))
+            yield continuity.jumped(history)
+            yield constancy.changed(history)
+        emptied = {each.id for each in tracks.surprises}
+        for history in (each for each in self.histories.unseen if each.free and each.last.level):
+            yield gravity.fell_through(history, present, history.id in emptied, self._time)
+        yield from (self._explain(known[each.id], each) for each in tracks.surprises if each.id in known)
+
+    def _explain(self, history: History, surprise: Surprise) -> Finding | None:
+        if surprise.cause == Cause.NO_WAY_IN:
+            return permanence.from_nowhere(history, surprise)
+        if surprise.cause == Cause.NO_WAY_BACK:
+            return continuity.broken_path(history, surprise)
+        if surprise.cause == Cause.VANISHED:
+            return continuity.vanished(history, surprise, self._time)
+        return permanence.gone(history, surprise, self.histories.place_of(history), self._time)
+
+    def _roles_of(self, tracks: Tracks) -> np.ndarray:
+        known = self.histories.by_id
+        return np.array([known[each].role if each in known else 0 for each in tracks.rows["id"].tolist()], np.uint8)
+
+    def _recover(self, finding: Finding) -> None:
+        """The track is taken as it is now, and what goes on from one violation at its place is not another."""
+        subject = finding.subject
+        subject.driven, subject.free = finding.driven, not finding.driven
+        subject.looks.clear()
+        place = finding.place or subject.last
+        for history in self.histories.by_id.values():
+            if history is subject or (history.free and history.last.meets(place)):
+                history.quiet_until = self._time + _QUIET
+
+    def _violation(self, finding: Finding, confidence: float, tracks: Tracks) -> Violation:
+        assert tracks.evidence.camera is not None
+        seen, other = finding.place or finding.subject.last, finding.other
+        upright = turned_camera(tracks.evidence.camera, self._quarters).size
+        box = turned_boxes(np.array([[seen.left, seen.top, seen.width, seen.height]]), upright, -self._quarters)[0]
+        return Violation(
+            frame=tracks.number,
+            time=tracks.stamp,
+            kind=Kind.VIOLATION,
+            id=finding.subject.id,
+            parent=other.id if other else None,
+            confidence=confidence,
+            explanation=finding.sentence,
+            expectation=finding.expectation,
+            box=tuple(box.tolist()),
+            position=tuple(tracks.rows["position"][tracks.rows["id"].searchsorted(finding.subject.id)].tolist()),
         )
-        boxes = turned_boxes(np.reshape([each.box for each in verdict.violations], (-1, 4)), camera.size, -quarters)
-        violations = [
-            replace(each, box=tuple(box)) for each, box in zip(verdict.violations, boxes.tolist(), strict=True)
-        ]
-        return replace(verdict, violations=violations)

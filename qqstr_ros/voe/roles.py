@@ -1,14 +1,15 @@
 """Tells free objects from the environment, and from agents, which may move as they like."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from qqstr_ros.scene.network import Network
+from qqstr_ros.scene.network import Model
+from qqstr_ros.scene.shapes import STRAY_SAMPLES
 from qqstr_ros.scene.tracks import Role
-from qqstr_ros.voe.sensing.outlook import Outlook
-from qqstr_ros.voe.sensing.sighting import STRAY_SAMPLES, Sighting
-from qqstr_ros.voe.thing import Thing, gap
+from qqstr_ros.voe.history import History
+from qqstr_ros.voe.sighting import Sighting, gap
 
 ROLES = (Role.FREE, Role.ENVIRONMENT, Role.AGENT)
 FEATURES = 25
@@ -18,18 +19,18 @@ _YOUNG = 6  # frames in which the role is worked out each time
 _EVERY = 5  # frames, after that
 
 
-def note_habits(present: list[Thing], outlook: Outlook) -> None:
-    """Add this frame to each thing's running sums."""
+def note_habits(present: list[History]) -> None:
+    """Add this frame to each object's running sums."""
     _mark_linked(present)
-    for thing in present:
-        seen, (vx, vy), span = thing.last, thing.velocity, thing.best.span
-        moving, aloft = thing.resting < 0.1 and thing.seen > 1, outlook.grounded and seen.low_z > 0.3 * seen.size
+    for history in present:
+        seen, (vx, vy), span = history.last, history.velocity, history.best.span
+        moving, aloft = history.resting < 0.1 and history.seen > 1, seen.level > 0 and seen.low_z > 0.3 * seen.size
         habits = (
             1.0,
             seen.border,
-            thing.linked,
+            history.linked,
             moving,
-            moving and not thing.linked,
+            moving and not history.linked,
             moving and vy < -0.5 * span,
             moving and abs(vx) > span,
             moving and vy > 7 * span,
@@ -37,31 +38,31 @@ def note_habits(present: list[Thing], outlook: Outlook) -> None:
             aloft and not moving,
             seen.held > STRAY_SAMPLES,
         )
-        thing.habits = [a + b for a, b in zip(thing.habits or [0.0] * len(habits), habits, strict=True)]
+        history.habits = [a + b for a, b in zip(history.habits or [0.0] * len(habits), habits, strict=True)]
 
 
-def _mark_linked(present: list[Thing]) -> None:
+def _mark_linked(present: list[History]) -> None:
     """What reaches the border is linked to the outside, and so is what that touches, as a screen is by its pole.
 
     What only lies under a thing does not link it.
     """
-    anchors = [thing.last for thing in present if thing.last.border]
-    for thing in present:
-        seen = thing.last
-        thing.linked = bool(seen.border) or any(_joins(other, seen) for other in anchors)
+    anchors = [history.last for history in present if history.last.border]
+    for history in present:
+        seen = history.last
+        history.linked = bool(seen.border) or any(_joins(other, seen) for other in anchors)
 
 
 def _joins(anchor: Sighting, seen: Sighting) -> bool:
     touches = seen.meets(anchor, 1.5) and anchor.top < seen.v
     return touches and (
-        not (seen.depth and anchor.depth) or gap(seen, anchor._replace(low_z=0.0)) < 0.1 * seen.size + seen.blur
+        not (seen.depth and anchor.depth) or gap(seen, replace(anchor, low_z=0.0)) < 0.1 * seen.size + seen.noise
     )
 
 
-def role_features(thing: Thing, outlook: Outlook) -> list[float]:
+def role_features(history: History, picture_width: int) -> list[float]:
     """Motion, shape and appearance. None depends on the scene's scale."""
-    best, (frames, *habits) = thing.best, thing.habits
-    width, height = best.width / outlook.camera.width, best.height / outlook.camera.width
+    best, (frames, *habits) = history.best, history.habits
+    width, height = max(best.width, 1) / picture_width, max(best.height, 1) / picture_width
     shape = (
         math.log(width) + 2.5,
         math.log(height) + 2.5,
@@ -71,29 +72,37 @@ def role_features(thing: Thing, outlook: Outlook) -> list[float]:
         best.border,
     )
     appearance = 3 * (best.red - best.blue), 3 * (best.green - best.blue), 10 * best.mottle
-    history = 1 / math.sqrt(frames), thing.moved, thing.first.border, thing.last.border, thing.linked, outlook.grounded
-    return [*(habit / frames for habit in habits), *shape, *appearance, *history]
+    past = (
+        1 / math.sqrt(frames),
+        history.moved,
+        history.first.border,
+        history.last.border,
+        history.linked,
+        best.level > 0,
+    )
+    return [*(habit / frames for habit in habits), *shape, *appearance, *past]
 
 
-def assign_roles(present: list[Thing], outlook: Outlook, network: Network) -> None:
-    due = [thing for thing in present if thing.newcomer or thing.seen <= _YOUNG or thing.seen % _EVERY == 0]
+def assign_roles(present: list[History], picture_width: int, network: Model) -> None:
+    note_habits(present)
+    due = [history for history in present if history.seen <= _YOUNG or history.seen % _EVERY == 0]
     if not due:
         return
-    logits = network(np.array([role_features(thing, outlook) for thing in due], np.float32))
+    logits = network(np.array([role_features(history, picture_width) for history in due], np.float32))
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    for thing, shares in zip(due, (odds / odds.sum(axis=1, keepdims=True)).tolist(), strict=True):
-        _assign(thing, shares, outlook)
+    for history, shares in zip(due, (odds / odds.sum(axis=1, keepdims=True)).tolist(), strict=True):
+        _assign(history, shares, picture_width)
 
 
-def _assign(thing: Thing, shares: list[float], outlook: Outlook) -> None:
+def _assign(history: History, shares: list[float], picture_width: int) -> None:
     """What is known overrules the network."""
     free, environment, agent = shares
-    detached = not thing.linked and thing.best.span < _SMALL * outlook.camera.width
-    compact = 0.4 < thing.best.width / thing.best.height < 2.5  # no screen seen on edge
-    if thing.last.animate or thing.driven:
+    detached = not history.linked and history.best.span < _SMALL * picture_width
+    compact = 0.4 * history.best.height < history.best.width < 2.5 * history.best.height  # no screen seen on edge
+    if history.last.animate or history.driven:
         free, environment, agent = 0.0, 0.0, 1.0
-    elif detached and compact and thing.trusted and thing.last.depth and thing.last.alone:
+    elif detached and compact and history.is_measurable and history.last.depth and history.last.alone:
         free, agent = free + 0.9 * agent, 0.1 * agent  # the depth shows that nothing drives it from outside
-    thing.role = ROLES[int(np.argmax([free, environment, agent]))]
+    history.role = ROLES[int(np.argmax([free, environment, agent]))]
     # Small furniture cannot be told from a free object at rest, and has to behave as well.
-    thing.free, thing.freedom = agent < 0.4 and (free > 0.2 or detached), 1 - agent
+    history.free, history.freedom = agent < 0.4 and (free > 0.2 or detached), 1 - agent

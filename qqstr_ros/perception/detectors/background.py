@@ -21,8 +21,9 @@ _SQUARE, _WIDE = np.ones((3, 3), np.uint8), np.ones((13, 13), np.uint8)
 
 
 class Background:
-    def __init__(self, color: np.ndarray, time: float) -> None:
-        self._model = color.astype(np.float32)
+    def __init__(self, color: np.ndarray, time: float, occupied: np.ndarray) -> None:
+        """`occupied` are the pixels in which this picture is known to show objects."""
+        self._model, self._occupied = color.astype(np.float32), occupied
         self._last, self._time = color, time
         self._still = np.zeros(color.shape[:2], np.float32)  # seconds
 
@@ -42,7 +43,8 @@ class Background:
         settled = ghosts & (self._still >= _PATIENCE)
         if settled.any():
             np.copyto(self._model, color, where=settled[..., None])
-        return changed.view(bool) & ~ghosts, changed == 0
+            self._occupied = self._occupied & ~cv2.dilate(settled.view(np.uint8), _SQUARE, iterations=2).view(bool)
+        return changed.view(bool) & ~ghosts, (changed == 0) & ~self._occupied
 
     def _ghosts(self, color: np.ndarray, changed: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         """The pixels in and by each blob whose colour is far commoner around it than the model's colour there is."""

@@ -12,12 +12,13 @@ import numpy as np
 from qqstr_ros.perception.detectors.classes import Classes
 from qqstr_ros.perception.detectors.depth import DepthDetector
 from qqstr_ros.perception.detectors.masks import detect_masks
-from qqstr_ros.perception.detectors.motion import MotionDetector
+from qqstr_ros.perception.detectors.motion import MotionDetector, unexplained
 from qqstr_ros.perception.detectors.neural import NeuralDetector
 from qqstr_ros.perception.hub import is_installed, require_extra
 from qqstr_ros.perception.request import Request
 from qqstr_ros.perception.targets import SAME, flagged, merged, overlaps_with
 from qqstr_ros.perception.view import View
+from qqstr_ros.scene.detection_rows import joined
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.frame import Frame
@@ -103,8 +104,18 @@ class Detectors:
         segmenter = self._segmenter = self._segmenter or self._new_segmenter(view, request)
         followed = segmenter.update(view, replace(request, boxes=found.boxes) if refines else request)
         if self._chosen == "segmenter":
-            return self._classes.apply(followed)
-        return merged(segmenter.outline(found) if refines else found, followed)
+            found = self._classes.apply(followed)
+        else:
+            found = merged(segmenter.outline(found) if refines else found, followed)
+        is_blind = frame.depth is None and found.backdrop is None and found.patches is not None
+        return self._with_backdrop(found, view, request, segmenter) if is_blind else found
+
+    def _with_backdrop(self, found: Detections, view: View, request: Request, segmenter: "Segmenter") -> Detections:
+        """In colour alone, the learned background shows what is empty, and what is too small or fast for the model."""
+        if not segmenter.finds_everything:
+            return replace(found, backdrop=self._motion.watch(view, request.camera_moves, segmenter.owners)[1])
+        moving = self._motion.detect(view.frame, request.camera_moves, segmenter.owners)
+        return replace(joined(found, unexplained(moving, found, view.frame.camera.width)), backdrop=moving.backdrop)
 
     def _new_segmenter(self, view: View, request: Request) -> "Segmenter":
         from qqstr_ros.perception.segmenter.segmenter import Segmenter

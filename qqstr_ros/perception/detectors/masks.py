@@ -20,4 +20,5 @@ def detect_masks(mask: np.ndarray, frame: Frame) -> Detections:
     numbers = numbers[np.lexsort(boxes[numbers].T[::-1])]
     boxes = boxes[numbers]
     patches = cut_patches(regions, numbers, boxes, frame.color, frame.depth)
-    return Detections(boxes.astype(float), np.ones(len(boxes)), patches=patches)
+    backdrop = mask[1::2, 1::2] == 0 if frame.depth is None and min(mask.shape) > 1 else None
+    return Detections(boxes.astype(float), np.ones(len(boxes)), patches=patches, backdrop=backdrop)

@@ -1,5 +1,7 @@
 """The motion detector: what a fixed colour camera sees in front of the empty scene."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -7,15 +9,17 @@ from qqstr_ros.perception.detectors.background import Background
 from qqstr_ros.perception.detectors.splitting import Splitter, scraps
 from qqstr_ros.perception.regions import detections_of
 from qqstr_ros.perception.view import View
+from qqstr_ros.scene.detection_rows import shared_areas, take
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.frame import Frame
 
 _SIZE = 640  # pixels along the longer side, roughly: things far from the camera are small
 _LEAST_AREA = 30  # pixels
 _LARGEST = 0.3  # share of the picture: a larger box holds many things that touch
+_SMALL = 0.16  # share of the picture's width
 _UPHEAVAL = 0.6  # share of the picture: when more than this changes, the light or the camera did
 _RECOVERY = 0.5  # seconds of that, after which the scene is learned anew
-_BACKDROP_STEP = 4
+_BACKDROP_CELLS = 150  # along the longer side, roughly
 
 
 class MotionDetector:
@@ -24,17 +28,26 @@ class MotionDetector:
         self._splitter = Splitter()
         self._calm, self._upset = 0.0, False
 
-    def detect(self, frame: Frame, camera_moved: bool) -> Detections:
-        view = View(frame, _SIZE)
-        if self._background is None or camera_moved or (frame.time - self._calm > _RECOVERY and self._upset):
-            self._background = Background(view.color, frame.time)
-        foreground, empty = self._background.update(view.color, frame.time)
-        self._upset = empty.mean() < 1 - _UPHEAVAL
+    def watch(self, view: View, camera_moved: bool, outlined: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The foreground, and the coarse backdrop. `outlined` is another detector's map of objects, of any size."""
+        time = view.frame.time
+        if self._background is None or camera_moved or (time - self._calm > _RECOVERY and self._upset):
+            known = np.zeros((1, 1), np.uint8) if outlined is None else (outlined > 0).view(np.uint8)
+            self._background = Background(view.color, time, cv2.resize(known, view.camera.size) > 0)
+        foreground, empty = self._background.update(view.color, time)
+        self._upset = foreground.mean() > _UPHEAVAL
         if self._upset or camera_moved:
             foreground[:] = empty[:] = False
         else:
-            self._calm = frame.time
+            self._calm = time
         foreground = _solid(foreground)
+        step = np.clip(round(max(view.camera.size) / _BACKDROP_CELLS), 1, None)
+        size = np.ceil(np.divide(view.camera.size, step)).astype(int).tolist()
+        return foreground, cv2.resize((empty & ~foreground).view(np.uint8) * 255, size, interpolation=cv2.INTER_AREA) > 224
+
+    def detect(self, frame: Frame, camera_moved: bool, outlined: np.ndarray | None = None) -> Detections:
+        view = View(frame, _SIZE)
+        foreground, backdrop = self.watch(view, camera_moved, outlined)
         regions = self._splitter.update(view, foreground)
         numbers = np.flatnonzero(
             (regions.areas >= _LEAST_AREA)
@@ -42,11 +55,15 @@ class MotionDetector:
             & ~scraps(regions, 1.0)
             & (regions.boxes[:, 2:].prod(axis=1) < _LARGEST * foreground.size)
         )
-        found = detections_of(regions.picture, numbers, regions.boxes, view)
-        size = np.ceil(np.divide(view.camera.size, _BACKDROP_STEP)).astype(int).tolist()
-        clear = (empty & ~foreground).view(np.uint8) * 255
-        found.backdrop = cv2.resize(clear, size, interpolation=cv2.INTER_AREA) > 224
-        return found
+        return replace(detections_of(regions.picture, numbers, regions.boxes, view), backdrop=backdrop)
+
+
+def unexplained(moving: Detections, outlined: Detections, picture_width: int) -> Detections:
+    """The small, compact blobs that lie mostly outside another detector's boxes."""
+    sides = moving.boxes[:, 2:]
+    shared = shared_areas(moving.boxes, outlined.boxes).max(axis=1, initial=0)
+    is_small = (sides.max(axis=1) < _SMALL * picture_width) & (sides.max(axis=1) < 4 * sides.min(axis=1))
+    return take(moving, is_small & (shared < 0.3 * sides.prod(axis=1)))
 
 
 def _solid(foreground: np.ndarray) -> np.ndarray:

@@ -81,6 +81,16 @@ class Segmenter:
                 self._outlines = self._decide(*question)
         return _detections(self._outlines)
 
+    @property
+    def finds_everything(self) -> bool:
+        return self._objects is not None
+
+    @property
+    def owners(self) -> np.ndarray:
+        """For each working pixel of the latest frame, more than 0 if it is an object's."""
+        assert self._outlines is not None
+        return self._outlines.owners
+
     def outline(self, found: Detections) -> Detections:
         assert self._outlines is not None
         return with_outlines(found, self._outlines)

@@ -1,64 +1,60 @@
-"""Things move along unbroken paths."""
+"""Objects move along unbroken paths."""
 
 import math
 
 from qqstr_ros.scene.events import Expectation
-from qqstr_ros.voe.absence import Absence
-from qqstr_ros.voe.arrivals import Arrival
+from qqstr_ros.scene.surprises import Surprise
+from qqstr_ros.voe.expectations.permanence import emptiness
 from qqstr_ros.voe.finding import Finding
-from qqstr_ros.voe.sensing.sighting import Sighting
-from qqstr_ros.voe.thing import Thing
+from qqstr_ros.voe.history import History
+from qqstr_ros.voe.sighting import Sighting
 
 _GONE_FOR = 0.3  # seconds
+_FRAME = 1 / 30
 
 
-def vanished(absence: Absence, time: float) -> Finding | None:
+def vanished(history: History, surprise: Surprise, time: float) -> Finding:
     """It went in plain view, with nowhere to hide."""
-    if absence.empty_since is None or absence.hidden or not absence.abrupt:
-        return None
-    sentence = f"{absence.thing.name} vanished in plain view at {absence.start:.1f} s"
-    evidence = min((time - absence.start) / _GONE_FOR, absence.empty_frames / 2.5)
-    return Finding(Expectation.CONTINUITY, absence.thing, 3.0 if evidence >= 1 else evidence, sentence)
+    sentence = f"{history.name} vanished in plain view at {surprise.empty_at:.1f} s"
+    return Finding(Expectation.CONTINUITY, history, emptiness(surprise, (time - surprise.time) / _GONE_FOR), sentence)
 
 
-def broken_path(arrival: Arrival) -> Finding | None:
+def broken_path(history: History, surprise: Surprise) -> Finding | None:
     """It is back, in a place that it cannot have reached unseen."""
-    absence, thing = arrival.absence, arrival.thing
-    if absence is None or arrival.reachable or absence.reported:
+    before, after = (
+        [seen for seen in history.sightings if (seen.time >= surprise.time - 1e-6) == later] for later in (False, True)
+    )
+    if not (before and after):
         return None
-    if absence.excused and arrival.empty_at is None:
-        return None
-    evidence, time = 3.0 if arrival.empty_at is not None else 1.5, thing.first.time
-    if absence.hidden:
-        where = f"behind {absence.cover.name}" if absence.cover else "out of sight"
-        sentence = (
-            f"{thing.name} went {where} at {absence.start:.1f} s and reached another place unseen by {time:.1f} s"
-        )
-    elif time > absence.start:
-        sentence = f"{thing.name} vanished in plain view at {absence.start:.1f} s and was back at {time:.1f} s"
-        frames = (time - absence.start) / (absence.start - absence.last.time)
-        evidence = min(evidence, frames / 1.5)
-    else:
-        return _jump(thing, absence.last, thing.first, absence.velocity, thing.velocity)
-    return Finding(Expectation.CONTINUITY, thing, evidence, sentence, absence.cover if absence.hidden else None)
+    left, back, evidence = before[-1], after[0], 1.5 if math.isnan(surprise.empty_at) else 3.0
+    if history.hid_at > left.time and history.occluder:
+        where = f"behind {history.occluder.name} at {left.time:.1f} s"
+        sentence = f"{history.name} went {where} and reached another place unseen by {back.time:.1f} s"
+        return Finding(Expectation.CONTINUITY, history, evidence, sentence, history.occluder)
+    frames = (back.time - left.time) * len(after) / (history.last.time - back.time + _FRAME)
+    if frames < 1.5:
+        return _jump(history, left, back, _velocity(before[-3:][0], left), history.velocity)
+    sentence = f"{history.name} vanished in plain view at {left.time:.1f} s and was back at {back.time:.1f} s"
+    return Finding(Expectation.CONTINUITY, history, min(evidence, (frames - 1) / 1.5), sentence)
 
 
-def jumped(thing: Thing) -> Finding | None:
+def jumped(history: History) -> Finding | None:
     """One step, two frames ago, was much longer than those before and after it."""
-    if len(thing.sightings) < 6 or thing.resting > 0.5:
+    if len(history.sightings) < 6 or history.resting > 0.5:
         return None
-    a, _, b, c, _, d = (thing.sightings[index] for index in range(-6, 0))
+    a, _, b, c, _, d = (history.sightings[index] for index in range(-6, 0))
     if not all(sighting.whole for sighting in (a, b, c, d)) or c.time - b.time > 1.5 * (d.time - c.time):
         return None
-    return _jump(thing, b, c, _velocity(a, b), _velocity(c, d))
+    return _jump(history, b, c, _velocity(a, b), _velocity(c, d))
 
 
 def _velocity(a: Sighting, b: Sighting) -> tuple[float, float]:
-    return (b.spot[0] - a.spot[0]) / (b.time - a.time), (b.spot[1] - a.spot[1]) / (b.time - a.time)
+    elapsed = b.time - a.time or math.inf
+    return (b.spot[0] - a.spot[0]) / elapsed, (b.spot[1] - a.spot[1]) / elapsed
 
 
 def _jump(
-    thing: Thing, start: Sighting, end: Sighting, before: tuple[float, float], after: tuple[float, float]
+    history: History, start: Sighting, end: Sighting, before: tuple[float, float], after: tuple[float, float]
 ) -> Finding | None:
     """A frame that was lost unnoticed doubles a step, and a knock gives one that lies between its neighbours."""
     elapsed, step = end.time - start.time, _velocity(start, end)
@@ -67,7 +63,7 @@ def _jump(
     allowed = 0.6 * span + 1.05 * elapsed * max(math.hypot(*before), math.hypot(*after))
     evidence = math.hypot(*beyond) * elapsed / allowed
     if start.depth and end.depth and start.whole and end.whole:
-        evidence = max(evidence, abs(end.depth - start.depth) / (2 * start.size + 6 * max(start.blur, end.blur)))
+        evidence = max(evidence, abs(end.depth - start.depth) / (2 * start.size + 6 * max(start.noise, end.noise)))
     if evidence < 0.5 or start.held_unknown + end.held_unknown > 6:
         return None
     far = (
@@ -76,5 +72,5 @@ def _jump(
         else f"{math.dist(start.spot, end.spot):.0f} px"
     )
     return Finding(
-        Expectation.CONTINUITY, thing, evidence, f"{thing.name} jumped {far} in one frame at {end.time:.1f} s"
+        Expectation.CONTINUITY, history, evidence, f"{history.name} jumped {far} in one frame at {end.time:.1f} s"
     )

@@ -1,35 +1,34 @@
-"""Things go on existing out of sight, and do not come from nowhere."""
+"""Objects go on existing out of sight, and do not come from nowhere."""
 
 from qqstr_ros.scene.events import Expectation
-from qqstr_ros.voe.absence import Absence
-from qqstr_ros.voe.arrivals import Arrival
+from qqstr_ros.scene.surprises import Surprise
 from qqstr_ros.voe.finding import Finding
+from qqstr_ros.voe.history import History
+from qqstr_ros.voe.sighting import Sighting
 
-_EMPTY_FOR = 0.1  # seconds
+_EMPTY_FOR, _EMPTY_FRAMES = 0.1, 2.5  # seconds, and frames
+_GONE = 0.9  # the probability from which the tracks call it missing too
 
 
-def gone(absence: Absence, time: float) -> Finding | None:
+def emptiness(surprise: Surprise, waited: float) -> float:
+    """The evidence that a track is in none of its places, once the share `waited` of its time is over."""
+    evidence = min(waited, surprise.frames / _EMPTY_FRAMES, surprise.probability / _GONE)
+    return 3.0 if evidence >= 1 else evidence
+
+
+def gone(history: History, surprise: Surprise, place: Sighting, time: float) -> Finding:
     """Every place in which it could be hiding has been seen empty."""
-    if absence.empty_since is None or not absence.hidden:
-        return None
-    thing, cover = absence.thing, absence.cover
-    if cover is not None and cover.last.animate:
-        return None
-    inside = "under" if absence.enclosed else "behind"
-    where = f"{inside} {cover.name}, which uncovered the place" if cover else "in a place that came into view"
-    sentence = f"{thing.name} should be {where} at {absence.empty_since:.1f} s, and is not there"
-    evidence = min((time - absence.empty_since) / _EMPTY_FOR, absence.empty_frames / 2.5)
-    return Finding(
-        Expectation.OBJECT_PERMANENCE, thing, 3.0 if evidence >= 1 else evidence, sentence, cover, absence.place
-    )
+    occluder = history.occluder
+    inside = "under" if history.enclosed_at > surprise.time else "behind"
+    where = f"{inside} {occluder.name}, which uncovered the place" if occluder else "in a place that came into view"
+    sentence = f"{history.name} should be {where} at {surprise.empty_at:.1f} s, and is not there"
+    evidence = emptiness(surprise, (time - surprise.empty_at) / _EMPTY_FOR + 1e-6)
+    return Finding(Expectation.OBJECT_PERMANENCE, history, evidence, sentence, occluder, place)
 
 
-def from_nowhere(arrival: Arrival) -> Finding | None:
-    if not arrival.reachable or arrival.empty_at is None:
-        return None
-    thing = arrival.thing
+def from_nowhere(history: History, surprise: Surprise) -> Finding:
     sentence = (
-        f"{thing.name} appeared at {thing.first.time:.1f} s, but that place was empty at {arrival.empty_at:.1f} s "
+        f"{history.name} appeared at {surprise.time:.1f} s, but that place was empty at {surprise.empty_at:.1f} s "
         "and nothing can have brought it since"
     )
-    return Finding(Expectation.OBJECT_PERMANENCE, thing, 2.5, sentence)
+    return Finding(Expectation.OBJECT_PERMANENCE, history, 3.0, sentence)

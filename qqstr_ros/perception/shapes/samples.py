@@ -1,11 +1,12 @@
-"""Where a patch's samples lie. `m` is the record of MEASURES that is being filled in."""
+"""Where a patch's samples lie."""
 
 import math
 
 import numpy as np
 
-from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.scene.compiled import piece
 from qqstr_ros.scene.patches import INNER, MARGIN, Owner
+from qqstr_ros.scene.shapes import Shape
 
 SELF, OTHER, OUTSIDE, NOBODY = int(Owner.SELF), int(Owner.OTHER), int(Owner.OUTSIDE), int(Owner.NOBODY)
 
@@ -13,9 +14,9 @@ Lens = tuple[float, float, float, float]  # fx, fy, cx, cy
 
 
 @piece
-def pixel_of(m: Record, row: int, column: int) -> tuple[float, float]:
-    u = math.floor(m.left + (m.right - m.left) * (column - MARGIN + 0.5) / INNER)
-    return u, math.floor(m.top + (m.bottom - m.top) * (row - MARGIN + 0.5) / INNER)
+def pixel_of(shape: Shape, row: int, column: int) -> tuple[float, float]:
+    u = math.floor(shape.left + (shape.right - shape.left) * (column - MARGIN + 0.5) / INNER)
+    return u, math.floor(shape.top + (shape.bottom - shape.top) * (row - MARGIN + 0.5) / INNER)
 
 
 @piece
@@ -29,11 +30,11 @@ def lift(u: float, v: float, z: float, lens: Lens, level: np.ndarray) -> tuple[f
 
 
 @piece
-def steadied(m: Record, z: float) -> float:
+def steadied(shape: Shape, z: float) -> float:
     """A depth, moved towards the median by as much as noise may have moved it away."""
-    return z - max(min(z - m.depth, 1.5 * m.blur), -1.5 * m.blur)
+    return z - max(min(z - shape.depth, 1.5 * shape.noise), -1.5 * shape.noise)
 
 
 @piece
-def frays(m: Record) -> bool:
-    return m.blur > 0.0005 + 0.0007 * m.depth**2
+def frays(shape: Shape) -> bool:
+    return shape.noise > 0.0005 + 0.0007 * shape.depth**2

@@ -1,1 +1,0 @@
-"""What one frame's evidence shows, in the terms of the expectations."""
