@@ -69,9 +69,11 @@ def weigh_absence(
         and (place.container == NOBODY or exposure > 0 or lies_where_seen(thing, place))
     ):
         exposure = _exposure_in_depth(world, thing, place, depth, exposure)
-    elif backdrop.size and has_footprint(thing) and thing.watched and place.container == NOBODY:
+    elif backdrop.size and has_footprint(thing) and thing.watched:
         place.empty = ramp(backdrop_share(world, backdrop, thing, place), 0.6, 0.9)
         exposure = max(0.3 * exposure, place.empty)
+        if place.container != NOBODY and _has_shrunk(things[place.container], place):
+            place.empty = 1.0
     place.weight *= _SEEN_THROUGH**place.empty
     if exposure > 0:
         first = min(exposure, max(1 - place.exposed, 0.0))
@@ -79,6 +81,13 @@ def weigh_absence(
         place.exposed += exposure
         miss_rate = min(max(thing.miss_rate, 0.005), 0.9)
         place.weight *= math.exp(first * math.log(miss_rate) - _MISS_TAIL * math.log(max(place.exposed, 1.0) / before))
+
+
+@piece
+def _has_shrunk(container: Record, place: Record) -> bool:
+    """What turns out to be thinner than the object was a screen."""
+    is_thin = container.visible_size[0] < place.size[0] or container.visible_size[1] < place.size[1]
+    return is_thin and not (container.misses or is_hand(container))
 
 
 @piece

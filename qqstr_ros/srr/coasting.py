@@ -8,13 +8,15 @@ from qqstr_ros.scene.compiled import Record, piece
 from qqstr_ros.srr.beam import open_hypothesis, split
 from qqstr_ros.srr.depth import clearance, height_at, move_to_height
 from qqstr_ros.srr.history import fit_motion, sliding_height
-from qqstr_ros.srr.measures import base_of, chance, length, scale_of, share_in_view, speed_of
+from qqstr_ros.srr.measures import base_of, chance, is_hand, length, scale_of, share_in_view, speed_of
 from qqstr_ros.srr.motion import AGILE, REST
 from qqstr_ros.srr.plumb import fall
 from qqstr_ros.srr.records import NOBODY
 
 _STOP_SHARE = 0.06  # for each half of its size that it travels unseen
 _STOPS_UNDER_A_ROOF = 1.2  # for each of its sizes that it slides: more roofs end in a wall than are tunnels
+_FREE_FALL = 5.0  # sizes / s
+_STOPS_IN_THE_AIR = 1e-4
 _BRAKING = 4.0  # 1/s
 _SLOWING = 1.0
 _LEAST_GRAVITY = 1.0  # sizes / s²
@@ -50,6 +52,12 @@ def _open_motions(world: Record, thing: Record, beam: np.ndarray, hidden: float,
         stopped.center[axis] = thing.seen_center[axis]
     if moves < 0.05:
         return
+    if plummets(world, thing, vx, vy):
+        stopped.weight *= _STOPS_IN_THE_AIR
+        _launch(
+            open_hypothesis(world, thing, beam, hidden), (x + vx * world.dt, y + vy * world.dt, vx, vy), 0.0
+        ).falling = True
+        return
     start, weight = (x + vx * world.dt, y + vy * world.dt, vx, vy), hidden * moves
     steady = _launch(open_hypothesis(world, thing, beam, 0.5 * weight), start, 0.0)
     _launch(open_hypothesis(world, thing, beam, 0.17 * weight), start, _SLOWING)
@@ -63,6 +71,13 @@ def _open_motions(world: Record, thing: Record, beam: np.ndarray, hidden: float,
     changing = _launch(open_hypothesis(world, thing, beam, (0.9 if falls or along < 0 else 0.25) * weight), start, 0.0)
     changing.acceleration[0], changing.acceleration[1] = (ax, ay) if falls else (along * vx / speed, along * vy / speed)
     changing.falling = falls
+
+
+@piece
+def plummets(world: Record, thing: Record, across: float, down: float) -> bool:
+    """Outlines are exact enough to tell a free fall, which ends only on the ground."""
+    is_fast = down > _FREE_FALL * scale_of(thing) and down > 2 * abs(across)
+    return world.has_shapes and is_fast and not (thing.toucher or is_hand(thing))
 
 
 @piece
@@ -104,7 +119,7 @@ def coast(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, pl
     if place.travel > 0.5 * scale and place.weight > 0.05 and not place.overlooked:
         if place.roofed > 0.1 and place.sliding and speed_of(place) > 0:
             _stop_under_roof(world, thing, beam, place)
-        else:
+        elif not (place.falling and plummets(world, thing, place.velocity[0], place.velocity[1])):
             split(world, thing, beam, place, _STOP_SHARE)
         place.travel = 0.0
 

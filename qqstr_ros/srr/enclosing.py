@@ -3,10 +3,12 @@
 import math
 
 from qqstr_ros.scene.compiled import Record, piece
-from qqstr_ros.srr.carrying import is_descending
+from qqstr_ros.srr.carrying import is_descending, opening_of
+from qqstr_ros.srr.coasting import plummets
 from qqstr_ros.srr.depth import height_at, tolerance_at
 from qqstr_ros.srr.measures import is_hand
 
+_OPEN = 0.08  # of a container's width below its top, to which what falls in stays in view
 _OVERLOOKED = 0.1  # sine of the angle from above at which a container's far rim shows
 
 
@@ -22,7 +24,8 @@ def _distance_ahead(world: Record, x: float, y: float, depth: float) -> float:
 def can_enclose(world: Record, container: Record, thing: Record, x: float, y: float, depth: float) -> bool:
     """For an object at this pixel and depth. A card before it is not round it, and nor is one that hangs above."""
     if not (container.has_bounds and thing.has_depth):
-        return True
+        falls = plummets(world, thing, thing.velocity[0], thing.velocity[1])
+        return not falls or container.hollow > 0 or opening_of(container, thing) > _OPEN
     size, tolerance = math.sqrt(thing.extent[0] * thing.extent[1]), tolerance_at(world, depth)
     height = height_at(world, x, y, depth)
     leeway = 1.5 * size * (is_hand(container) or is_descending(container)) + tolerance
@@ -30,7 +33,9 @@ def can_enclose(world: Record, container: Record, thing: Record, x: float, y: fl
     if is_beyond or container.base_height > height + size / 2 + leeway:
         return False
     ahead = _distance_ahead(world, x, y, depth)
-    ahead -= _distance_ahead(world, container.center[0] + container.bias[0], container.center[1] + container.bias[1], container.depth)
+    ahead -= _distance_ahead(
+        world, container.center[0] + container.bias[0], container.center[1] + container.bias[1], container.depth
+    )
     unseen = max(0.5 * size, min(0.5 * container.extent[0], 0.9 * size))  # how far its back may lie beyond what shows
     if world.support[3] - container.top_height > _OVERLOOKED * depth and not is_hand(container):
         unseen = 0.3 * size

@@ -54,7 +54,11 @@ def learn_footprint(world: Record, thing: Record, depth: np.ndarray, backdrop: n
         if depth.size:
             surface = surface_at(world, depth, x, y)
             relief = surface - thing.depth
-            tells = surface > 0 and abs(relief) < reach + tolerance and height_at(world, x, y, surface) > _floor_margin(world, depth, surface)
+            tells = (
+                surface > 0
+                and abs(relief) < reach + tolerance
+                and height_at(world, x, y, surface) > _floor_margin(world, depth, surface)
+            )
         else:
             tells = not _is_backdrop(world, backdrop, x, y)
         thing.footprint[index] = relief if tells else math.nan

@@ -47,4 +47,6 @@ def fill_extras(extras: np.ndarray, detections: Detections, count: int) -> None:
 def _bounds(shapes: np.ndarray, count: int) -> np.ndarray:
     shapes = checked_records("shapes", shapes, SHAPE, count)
     along, base = np.array([shapes["low_y"], shapes["high_y"]]) - shapes["y"], shapes["low_z"] * ~shapes["cut_bottom"]
-    return np.where((shapes["depth"] > 0) & (shapes["level"] > 0), [*along, base, shapes["high_z"], shapes["farthest"]], math.nan).T
+    return np.where(
+        (shapes["depth"] > 0) & (shapes["level"] > 0), [*along, base, shapes["high_z"], shapes["farthest"]], math.nan
+    ).T

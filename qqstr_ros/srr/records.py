@@ -69,7 +69,11 @@ EXTRA = np.dtype(
         ("instance", "i4"),
         ("center", "f8", 3),
         ("extent", "f8", 3),
-        ("bounds", "f8", 5),  # as a track's front, back, base_height, top_height and farthest; NaN if they were not measured
+        (
+            "bounds",
+            "f8",
+            5,
+        ),  # as a track's front, back, base_height, top_height and farthest; NaN if they were not measured
         ("appearance", "f4", APPEARANCE_SIZE),
     ]
 )

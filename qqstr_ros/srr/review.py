@@ -12,7 +12,7 @@ from qqstr_ros.srr.cues import falls_into
 from qqstr_ros.srr.enclosing import can_enclose
 from qqstr_ros.srr.grid import overlapping
 from qqstr_ros.srr.history import box_at
-from qqstr_ros.srr.measures import base_of, box_of, is_hand, speed_of, is_established
+from qqstr_ros.srr.measures import base_of, box_of, is_established, is_hand, speed_of
 from qqstr_ros.srr.records import CANDIDATES, NOBODY
 
 _EARLY = 0.5  # seconds in which a review looks at where the thing was last seen

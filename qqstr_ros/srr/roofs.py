@@ -7,7 +7,7 @@ from qqstr_ros.srr.beam import split
 from qqstr_ros.srr.carrying import can_hold, put_in
 from qqstr_ros.srr.depth import has_roof
 from qqstr_ros.srr.enclosing import can_enclose
-from qqstr_ros.srr.measures import chance, is_hand, scale_of, speed_of, is_established
+from qqstr_ros.srr.measures import chance, is_established, is_hand, scale_of, speed_of
 from qqstr_ros.srr.records import NOBODY
 
 _SURE = 0.7  # share of the last frames that showed the roof
@@ -30,7 +30,9 @@ def shelter(world: Record, things: np.ndarray, thing: Record, beam: np.ndarray, 
     at_rest = speed_of(place) < 0.5 * scale_of(place) and (cover.inferred or not cover.moving)
     # One that was put down behind solid furniture may be thought a little too near, and so within it.
     could_enter = not place.lowered or cover.inferred or cover.hollow > 0
-    could_enter &= is_established(thing) and can_enclose(world, cover, thing, place.center[0], place.center[1], place.depth)
+    could_enter &= is_established(thing) and can_enclose(
+        world, cover, thing, place.center[0], place.center[1], place.depth
+    )
     if at_rest and could_enter and can_hold(cover, thing) and not is_hand(cover):
         inside = split(world, thing, beam, place, 1 - _KEPT / place.weight)
         put_in(things, place.coverer, inside)

@@ -133,6 +133,11 @@ def _take_depth(world: Record, thing: Record, sighting: Record, extra: Record) -
             limit = 0.25 * thing.size[axis]
             thing.bias[axis] += share * (min(max(projected - sighting.center[axis], -limit), limit) - thing.bias[axis])
     thing.has_bounds, thing.farthest = math.isfinite(extra.bounds[0]), extra.bounds[4] - sighting.depth
-    thing.front, thing.back, thing.base_height, thing.top_height = extra.bounds[0], extra.bounds[1], extra.bounds[2], extra.bounds[3]
+    thing.front, thing.back, thing.base_height, thing.top_height = (
+        extra.bounds[0],
+        extra.bounds[1],
+        extra.bounds[2],
+        extra.bounds[3],
+    )
     thickness = extra.extent[2] if 0 < extra.extent[2] < math.inf else min(thing.extent[0], thing.extent[1])
     thing.extent[2] += share * (thickness - thing.extent[2])

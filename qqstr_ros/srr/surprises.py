@@ -67,7 +67,11 @@ class Auditor:
                 continue
             thing, age = things[slot], self._time - appeared
             is_whole = not (shape["cut_left"] or shape["cut_top"] or shape["cut_right"] or shape["cut_bottom"])
-            if not thing["id"] or thing["views"] < 3 or not (is_whole or shape["border"] or age > _PATIENCE):
+            if (
+                not (thing["id"] and thing["footprint_samples"])
+                or thing["views"] < 3
+                or not (is_whole or shape["border"] or age > _PATIENCE or thing["left_at"] > -math.inf)
+            ):
                 continue
             self._settled[slot] = appeared
             if (

@@ -127,7 +127,7 @@ def _note_emptiness(world: Record, thing: Record, places: np.ndarray, total: flo
     thing.sheltered |= hidden > 0.5 and thing.gone < 0.5
     if not thing.emptied:
         thing.emptied_at = world.time
-    thing.emptied = thing.emptied + 1 if empty > 0.5 or (thing.emptied and thing.gone > 0.5) else 0
+    thing.emptied = thing.emptied + 1 if empty > 0.3 or (thing.emptied and thing.gone > 0.5) else 0
 
 
 @piece

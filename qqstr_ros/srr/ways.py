@@ -18,6 +18,7 @@ _KEPT = 150
 _BEHIND, _AROUND = 0.4, 1.1  # an object's sizes from its centre between which a surface is its own or its container's
 _CORE, _BULK = 0.5, 0.8  # shares of an object that an occluder hides: to shelter it, and to let it pass
 _FASTEST = 10.0  # of its sizes a second, that an object may have travelled unseen
+_LANE = 1.1  # of its heights above its base, within which its centre must be sheltered: it does not hover
 _LIKE = 1.7  # times its size, up to which an earlier detection may have been of it
 _OUTSIDE = -1.0
 
@@ -96,15 +97,22 @@ class Ways:
         span, step = math.sqrt(arrival.size.prod()), 1.5 * abs(arrival.velocity) * (arrival.time - views[-1].time)
         fall = 2 * span * (arrival.velocity[1] > span)
         box = arrival.entry + np.r_[-step, step] + (-span / 2, -span / 2 - fall, span / 2, span / 2)
-        if (arrival.entry[:2] - step - (2, fall + 2)).min() < 0 or (arrival.entry[2:] + step + 2 > self._camera.size).any():
+        if (arrival.entry[:2] - step - (2, fall + 2)).min() < 0 or (
+            arrival.entry[2:] + step + 2 > self._camera.size
+        ).any():
             return Way(True)
+        holes = (now.occluders == 0) | (self._seen_from_now(views[0], now, arrival.depth)[0] == 0)
         cells = entry = self._cells(box)
         lasting = np.ones(now.occluders.shape, np.uint8)
         lane = self._cells(
-            np.array([0, arrival.entry[3] - 2 * arrival.size[1] - max(arrival.velocity[1], 0), 1e5, 1e5])
+            np.array([0, arrival.entry[3] - _LANE * arrival.size[1] - max(arrival.velocity[1], 0), 1e5, 1e5])
         )
         stride = np.ones((1, 1 + 2 * max(round(step[0] * self._scale[0]), 1)), np.uint8)
-        empty, later, leeway = 0, arrival.time, 2.5 * self._metres(arrival) + 3 * depth_tolerance(arrival.depth, self._noise)
+        empty, later, leeway = (
+            0,
+            arrival.time,
+            2.5 * self._metres(arrival) + 3 * depth_tolerance(arrival.depth, self._noise),
+        )
         for view in reversed(views):
             occluders, reaches = self._seen_from_now(view, now, arrival.depth)
             hides, holds = self._hiding(occluders, arrival)
@@ -120,7 +128,7 @@ class Ways:
             if view.time < arrival.left_at:
                 return Way(False)
             if arrival.depth:  # a hole in the depth that never moves is no occluder, unless it came from there
-                hides &= ~((occluders == 0) & (now.occluders == 0)) | entry
+                hides &= ~((occluders == 0) & holes) | entry
             sheltered = cells & self._eroded(hides, _CORE * arrival.size)
             if not ((sheltered & lane).any() or glimpses.any()):
                 if (empty := empty + 1) == 2:

@@ -8,19 +8,24 @@ import numpy as np
 
 from qqstr_ros.scene.detections import Flag
 from qqstr_ros.scene.events import Expectation
+from qqstr_ros.scene.shapes import STRAY_SAMPLES
 from qqstr_ros.scene.tracks import Tracks
 from qqstr_ros.voe.finding import Finding
+from qqstr_ros.voe.history import History
 
-DOUBTS = 12  # the first cues: each is 0 at best, and can only lower the confidence
+DOUBTS = 16  # the first cues: each is 0 at best, and can only lower the confidence
 CUES = DOUBTS + len(Expectation)
 _STRONGEST = 3.0  # evidence
+_TINY = 0.03  # share of the picture's width
 _RECENT = 1.0  # seconds
 
 
-def cues_of(finding: Finding, tracks: Tracks) -> list[float]:
+def cues_of(finding: Finding, present: list[History], tracks: Tracks) -> list[float]:
     history, rows = finding.subject, tracks.rows
     row, recent = rows[rows["id"].searchsorted(history.id)], list(history.sightings)
     steps = [abs(math.log((b.area + 1) / (a.area + 1))) for a, b in pairwise(recent) if a.whole and b.whole]
+    assert tracks.evidence.camera is not None
+    is_piece = row["flags"] & Flag.PIECE > 0
     is_about_contact = finding.expectation in (Expectation.GRAVITY_SUPPORT, Expectation.COLLISION)
     camera_motion = math.hypot(recent[-1].shift_u - recent[0].shift_u, recent[-1].shift_v - recent[0].shift_v)
     return [
@@ -29,12 +34,16 @@ def cues_of(finding: Finding, tracks: Tracks) -> list[float]:
         math.log1p(row["flicker"]),  # how often perception has erred at this place,
         math.log1p(rows["flicker"].mean()),  # and in the whole scene
         math.log1p(10 * median(steps or [0.1])),  # how its outline wavers
-        0.0 if is_about_contact else fmean(not seen.alone for seen in recent),
+        0.0 if is_about_contact else fmean(seen.held - seen.held_unknown > STRAY_SAMPLES for seen in recent),
         0.0 if is_about_contact else math.exp(min(history.reached_at - history.last.time, 0.0) / _RECENT),
         fmean(seen.covered for seen in recent),
         3 / (1 + history.seen),
         fmean(seen.border for seen in recent),
         min(camera_motion / history.best.span, 1.0),
-        float(row["flags"] & Flag.PIECE > 0),
+        float(is_piece),
+        float(is_piece and finding.expectation == Expectation.SHAPE_CONSTANCY),  # its outline may have been redrawn
+        float(not history.best.depth),
+        math.exp(-history.best.span / (_TINY * tracks.evidence.camera.width)),
+        float(any(each.last.animate for each in present if each.last.meets(history.last, history.best.span))),
         *(np.array(list(Expectation)) == finding.expectation).astype(float).tolist(),
     ]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from qqstr_ros.voe.sighting import Sighting, gap
 _ANIMATE = frozenset({"hand", "gripper", "arm", "person", "robot", "cat", "dog", "bird", "horse"})
 _HELD = (State.CONTAINED, State.CARRIED)
 _CONVEX = 0.78  # share of its box that a cup or box fills, and a fist with its wrist does not
+_SCREEN = 5.0  # times an object's area
+_BLENDING = 0.3  # seconds
 _REACH = 0.5  # of an object's sizes
 _UNCOVERING = 1.0  # seconds after a container is lifted, in which the hand that lifts it is still near
 
@@ -47,6 +50,7 @@ class Histories:
                 sighting = Sighting(*shapes[detection], tracks.stamp, *shift, animate)  # type: ignore[call-arg]
                 history = history or History(number, "", sighting, sighting)
                 history.name, history.velocity = f"{word or 'object'} {number}", tuple(velocity)
+                history.is_blob = bool(flags & Flag.PIECE) and evidence.backdrop is not None
                 history.add(sighting)
                 self.present.append(history)
             elif history is not None:
@@ -55,6 +59,7 @@ class Histories:
             if history is not None:
                 history.shift, self.by_id[number] = shift, history
         self._note_reaches(tracks.stamp)
+        self._note_blends(tracks.stamp)
 
     def place_of(self, history: History) -> Sighting:
         """Its best view, moved to where the reasoner believes it to be."""
@@ -65,6 +70,21 @@ class Histories:
         heights = {"z": best.z + up, "low_z": best.low_z + up, "high_z": best.high_z + up}
         sides = {"x": best.x + across, "low_x": best.low_x + across, "high_x": best.high_x + across}
         return replace(best, left=x, top=y, right=x + w, bottom=y + h, **heights, **sides)  # type: ignore[arg-type]
+
+    def _note_blends(self, time: float) -> None:
+        """Without depth, only a much larger blob is plainly an occluder."""
+        blobs = [
+            each
+            for each in self.by_id.values()
+            if each.is_blob and each.travelled and time - each.last.time < _BLENDING
+        ]
+        for first, second in combinations(blobs, 2):
+            a, b = first.last, second.last
+            if (
+                a.meets(b, 0.5 * min(a.span, b.span))
+                and 1 / _SCREEN < first.best.area / (second.best.area + 1) < _SCREEN
+            ):
+                first.blended_at = second.blended_at = time
 
     def _note_reaches(self, time: float) -> None:
         agents = [each for each in self.present if each.may_grasp and not (each.free and each.is_measurable)]

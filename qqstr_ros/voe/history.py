@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
 from qqstr_ros.scene.shapes import STRAY_SAMPLES
 from qqstr_ros.scene.tracks import Role
@@ -12,7 +12,9 @@ from qqstr_ros.voe.sighting import Sighting, travel
 _MEMORY = 1.5  # seconds of sightings
 _LEAST_KEPT = 8
 _LOOKS = 60
-_SMALLEST = 7  # pixels
+_SMALLEST = 5  # pixels
+_APART = 0.1  # share of its outline that may touch another
+_STEADY = 0.6  # ratio of areas
 _STILL = 0.25  # its sizes a second
 
 
@@ -28,6 +30,8 @@ class History:
     velocity: tuple[float, float] = (0.0, 0.0)  # the reasoner's when it was last seen, pixels a second
     rest: Sighting | None = None  # the first sighting at the place where it is now
     moved: bool = False
+    is_blob: bool = False  # only its difference from the background shows it
+    travelled: bool = False  # further than its size, and with a steady outline
     shift: tuple[float, float] = (0.0, 0.0)  # pixels by which the camera has moved it so far
     role: Role = Role.UNKNOWN
     free: bool = False  # it may well be a free object, so the expectations apply
@@ -40,6 +44,7 @@ class History:
     hid_at: float = -math.inf  # when it was last hidden
     occluder: "History | None" = None  # what hid it then
     enclosed_at: float = -math.inf  # when it was last in a container
+    blended_at: float = -math.inf  # when its blob may last have run into one of its own size
     quiet_until: float = -math.inf  # it has just raised an alarm
 
     @property
@@ -53,7 +58,13 @@ class History:
 
     @property
     def is_measurable(self) -> bool:
-        return self.seen >= 2 and self.best.area > 0 and self.best.span >= _SMALLEST
+        """What differs from the background may be a shadow or a ghost, until it has travelled."""
+        return (
+            self.seen >= 2
+            and self.best.area > 0
+            and self.best.span >= _SMALLEST
+            and (self.travelled or not self.is_blob)
+        )
 
     @property
     def may_grasp(self) -> bool:
@@ -77,6 +88,7 @@ class History:
         if sighting.area > self.best.area or self._is_typical(sighting):
             self.best = sighting
         self.seen += 1
+        self.travelled = self.travelled or (self.is_blob and self._has_travelled())
         self.held |= sighting.held > STRAY_SAMPLES and not sighting.border
         if self.first.border and not (self.held or self.driven):
             self.driven = self._takes_off()
@@ -90,6 +102,16 @@ class History:
             self.add(sighting)
         self.looks.extend(other.looks)
         self.quiet_until = max(self.quiet_until, other.quiet_until)
+
+    def _has_travelled(self) -> bool:
+        last = self.last
+        run = list(
+            takewhile(
+                lambda seen: _STEADY < seen.area / (last.area + 1) < 1 / _STEADY and seen.covered < _APART,
+                reversed(self.sightings),
+            )
+        )
+        return len(run) >= 3 and travel(run[-1], last) > 0.8 * last.span
 
     def _takes_off(self) -> bool:
         """It climbs ever faster, as nothing that is thrown or bounces does."""

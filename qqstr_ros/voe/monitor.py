@@ -22,6 +22,7 @@ from qqstr_ros.voe.looks import note_looks
 from qqstr_ros.voe.roles import assign_roles
 
 _QUIET = 1.0  # seconds that a track must behave for before it can raise another alarm
+_PROVING = 1.5  # seconds in which an arrival may yet prove to be a real object
 _LONGEST_GAP = 0.35  # seconds between frames
 
 
@@ -47,6 +48,7 @@ class Monitor:
     def reset(self) -> None:
         """Forget all that was seen."""
         self.histories, self._time, self._quarters = Histories(), math.nan, 0
+        self._arrivals: list[Surprise] = []
 
     def update(self, tracks: Tracks) -> Verdict:
         camera, time = tracks.evidence.camera, tracks.stamp
@@ -62,10 +64,11 @@ class Monitor:
         violations, surprise = [], 0.0
         for finding in filter(None, self._findings(tracks)):
             subject = finding.subject
-            if not (subject.free and subject.is_measurable and finding.evidence > 0):
+            is_blended = subject.blended_at > subject.last.time - _QUIET
+            if is_blended or not (subject.free and subject.is_measurable and finding.evidence > 0):
                 continue
             confidence = (
-                float(self.calibration(np.array([cues_of(finding, tracks)], np.float32))[0, 0])
+                float(self.calibration(np.array([cues_of(finding, histories.present, tracks)], np.float32))[0, 0])
                 if finding.evidence >= 1
                 else 0.0
             )
@@ -91,9 +94,14 @@ class Monitor:
         emptied = {each.id for each in tracks.surprises}
         for history in (each for each in self.histories.unseen if each.free and each.last.level):
             yield gravity.fell_through(history, present, history.id in emptied, self._time)
-        yield from (self._explain(known[each.id], each) for each in tracks.surprises if each.id in known)
+        surprises = [each for each in (*self._arrivals, *tracks.surprises) if each.id in known]
+        arrivals = (each for each in surprises if each.cause >= Cause.NO_WAY_IN and self._time - each.time < _PROVING)
+        self._arrivals = [each for each in arrivals if known[each.id].quiet_until < self._time]
+        yield from (self._explain(known[each.id], each) for each in surprises)
 
     def _explain(self, history: History, surprise: Surprise) -> Finding | None:
+        if surprise.cause >= Cause.NO_WAY_IN and history.last.time < self._time:
+            return None
         if surprise.cause == Cause.NO_WAY_IN:
             return permanence.from_nowhere(history, surprise)
         if surprise.cause == Cause.NO_WAY_BACK:

@@ -115,7 +115,9 @@ class Detectors:
         if not segmenter.finds_everything:
             return replace(found, backdrop=self._motion.watch(view, request.camera_moves, segmenter.owners)[1])
         moving = self._motion.detect(view.frame, request.camera_moves, segmenter.owners)
-        return replace(joined(found, unexplained(moving, found, view.frame.camera.width)), backdrop=moving.backdrop)
+        return replace(
+            joined(found, unexplained(moving, segmenter.owners, view.frame.camera.width)), backdrop=moving.backdrop
+        )
 
     def _new_segmenter(self, view: View, request: Request) -> "Segmenter":
         from qqstr_ros.perception.segmenter.segmenter import Segmenter

@@ -9,7 +9,7 @@ _SLIVER = 20  # pixels
 
 
 @kernel
-def kindred(boxes: np.ndarray, depths: np.ndarray, focal: float) -> np.ndarray:
+def separated_parts(boxes: np.ndarray, depths: np.ndarray, focal: float) -> np.ndarray:
     """Pairs of pieces that are one object if of one colour: the walls of an open box, or a toy between fingers."""
     pairs, count = np.empty((40 * len(boxes), 2), np.int64), 0
     for a in range(1, len(boxes)):

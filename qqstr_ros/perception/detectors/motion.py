@@ -9,8 +9,8 @@ from qqstr_ros.perception.detectors.background import Background
 from qqstr_ros.perception.detectors.splitting import Splitter, scraps
 from qqstr_ros.perception.regions import detections_of
 from qqstr_ros.perception.view import View
-from qqstr_ros.scene.detection_rows import shared_areas, take
-from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.detection_rows import take
+from qqstr_ros.scene.detections import Detections, Flag
 from qqstr_ros.scene.frame import Frame
 
 _SIZE = 640  # pixels along the longer side, roughly: things far from the camera are small
@@ -28,7 +28,9 @@ class MotionDetector:
         self._splitter = Splitter()
         self._calm, self._upset = 0.0, False
 
-    def watch(self, view: View, camera_moved: bool, outlined: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def watch(
+        self, view: View, camera_moved: bool, outlined: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The foreground, and the coarse backdrop. `outlined` is another detector's map of objects, of any size."""
         time = view.frame.time
         if self._background is None or camera_moved or (time - self._calm > _RECOVERY and self._upset):
@@ -43,9 +45,18 @@ class MotionDetector:
         foreground = _solid(foreground)
         step = np.clip(round(max(view.camera.size) / _BACKDROP_CELLS), 1, None)
         size = np.ceil(np.divide(view.camera.size, step)).astype(int).tolist()
-        return foreground, cv2.resize((empty & ~foreground).view(np.uint8) * 255, size, interpolation=cv2.INTER_AREA) > 224
+        return foreground, cv2.resize(
+            (empty & ~foreground).view(np.uint8) * 255, size, interpolation=cv2.INTER_AREA
+        ) > 224
 
     def detect(self, frame: Frame, camera_moved: bool, outlined: np.ndarray | None = None) -> Detections:
+        assert frame.color is not None
+        zoom = max(
+            round(_SIZE / 2 / max(frame.camera.size) + 0.25), 1
+        )  # the filters below would wipe out a tiny picture's objects
+        if zoom > 1:
+            camera = frame.camera.resized(*(zoom * side for side in frame.camera.size))
+            frame = replace(frame, camera=camera, color=cv2.resize(frame.color, camera.size), depth=None)
         view = View(frame, _SIZE)
         foreground, backdrop = self.watch(view, camera_moved, outlined)
         regions = self._splitter.update(view, foreground)
@@ -55,15 +66,20 @@ class MotionDetector:
             & ~scraps(regions, 1.0)
             & (regions.boxes[:, 2:].prod(axis=1) < _LARGEST * foreground.size)
         )
-        return replace(detections_of(regions.picture, numbers, regions.boxes, view), backdrop=backdrop)
+        found, flags = (
+            detections_of(regions.picture, numbers, regions.boxes, view),
+            np.full(len(numbers), Flag.PIECE, np.uint8),
+        )
+        return replace(found, boxes=found.boxes / zoom, flags=flags, backdrop=backdrop)
 
 
-def unexplained(moving: Detections, outlined: Detections, picture_width: int) -> Detections:
-    """The small, compact blobs that lie mostly outside another detector's boxes."""
-    sides = moving.boxes[:, 2:]
-    shared = shared_areas(moving.boxes, outlined.boxes).max(axis=1, initial=0)
+def unexplained(moving: Detections, outlined: np.ndarray, picture_width: int) -> Detections:
+    """The small, compact blobs that lie mostly outside another detector's map of objects."""
+    sides, scale = moving.boxes[:, 2:], outlined.shape[1] / picture_width
+    windows = (outlined[y : y + h + 1, x : x + w + 1] for x, y, w, h in (moving.boxes * scale).astype(int))
+    is_free = np.array([np.count_nonzero(window) < 0.3 * window.size for window in windows], bool)
     is_small = (sides.max(axis=1) < _SMALL * picture_width) & (sides.max(axis=1) < 4 * sides.min(axis=1))
-    return take(moving, is_small & (shared < 0.3 * sides.prod(axis=1)))
+    return take(moving, is_small & is_free)
 
 
 def _solid(foreground: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qqstr_ros.perception.appearance.tones import contrasts
-from qqstr_ros.perception.detectors.grouping import kindred
+from qqstr_ros.perception.detectors.grouping import separated_parts
 from qqstr_ros.perception.regions import MARGIN, SETTLED, Regions
 from qqstr_ros.scene.detection_rows import shared_areas
 
@@ -53,7 +53,7 @@ def weigh_seams(
     else:
         evidence, forced = _by_surface(pieces, same, contrast)
         bridged = _bridged(pieces.boxes[apart], relief[1])
-        apart = np.r_[apart[bridged], kindred(pieces.boxes, pieces.depths, relief[0])]
+        apart = np.r_[apart[bridged], separated_parts(pieces.boxes, pieces.depths, relief[0])]
     # Depth has parted printed bodies, whose mean colours are often alike.
     evidence = np.where(_are_two(pieces, pieces.pairs) & ~same, np.minimum(evidence, 0), evidence)
     apart = apart[(contrasts(pieces.tones, apart) < _ONE_COLOR) & ~_are_two(pieces, apart)]

@@ -15,6 +15,7 @@ from qqstr_ros.perception.segmenter.outlines import Drawn, Template, box_of, dee
 
 _UNDISTURBED = 0.85  # share of its pixels that are as they were
 _FAMILIAR = 0.4  # share of a mask that must have the object's colours
+_REACH = 0.15  # share of its distance by which an agent may grow away from the camera at once
 _PARTIAL, _SWOLLEN = 0.8, 1.15  # times its whole area
 
 
@@ -119,7 +120,7 @@ def _continued(
     best = max(readings, key=merit)
     found = best.mask & ~others if merit(best) > 0.8 else mask
     if is_agent(template.instance):  # the model may answer with one link of an arm
-        found = found | (mask & ~grown(~mask, 1))
+        found = (found & ~_left_behind(keyframe, mask)) | (mask & ~grown(~mask, 1))
     elif not found.any() or color_share(colors_of(keyframe.view, found), colors) < _FAMILIAR:
         return _relit(keyframe, template, expected, readings)  # or else it has slid onto something
     elif np.count_nonzero(regained := flooded(keyframe, found, familiar)) < _SWOLLEN * len(model.pixels):
@@ -128,6 +129,13 @@ def _continued(
         # In a room the planes come and go, so what has not changed stays the object's.
         return found & (~keyframe.background | (template.mask(shifted=False) & ~keyframe.changed))
     return found
+
+
+def _left_behind(keyframe: Keyframe, mask: np.ndarray) -> np.ndarray:
+    """The pixels well beyond an agent: what it has just uncovered has changed as much as it has."""
+    depth = keyframe.view.soft[1]
+    own = depth[mask & (depth > 0)]
+    return depth > (1 + _REACH) * np.percentile(own, 90) if len(own) else np.zeros_like(mask)
 
 
 def _alien(keyframe: Keyframe, known: Known) -> np.ndarray:

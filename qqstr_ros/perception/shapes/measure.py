@@ -14,7 +14,14 @@ from qqstr_ros.scene.shapes import SHAPE, Shape
 
 @kernel
 def measure(
-    patches: np.ndarray, boxes: np.ndarray, centers: np.ndarray, lens: Lens, level: np.ndarray, noise: float, cell: float, number: int
+    patches: np.ndarray,
+    boxes: np.ndarray,
+    centers: np.ndarray,
+    lens: Lens,
+    level: np.ndarray,
+    noise: float,
+    cell: float,
+    number: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """`cell` is the pixels across a cell of the coarse depth map, and `number` names the level frame."""
     found, covers = np.zeros(len(boxes), SHAPE), np.zeros((len(boxes), SIDE, SIDE), np.bool_)
@@ -115,6 +122,7 @@ def _bounds(shape: Shape, owner: np.ndarray, depth: np.ndarray, lens: Lens, leve
     """Of the surface in view. Noisy depth frays at the outline, so a sample there takes the depth of one further in."""
     shape.low_x = shape.low_y = shape.low_z = math.inf
     shape.high_x = shape.high_y = shape.high_z = -math.inf
+    behind, count = 0.0, 0
     for row in range(MARGIN, SIDE - MARGIN):
         for column in range(MARGIN, SIDE - MARGIN):
             if owner[row, column] != SELF:
@@ -128,13 +136,14 @@ def _bounds(shape: Shape, owner: np.ndarray, depth: np.ndarray, lens: Lens, leve
                 z = shape.depth
             u, v = pixel_of(shape, row, column)
             x, y, height = lift(u, v, steadied(shape, z), lens, level)
-            shape.farthest = max(shape.farthest, steadied(shape, z))
+            behind, count = behind + max(steadied(shape, z) - shape.depth, 0.0), count + 1
             shape.low_x, shape.low_y, shape.low_z = min(shape.low_x, x), min(shape.low_y, y), min(shape.low_z, height)
             shape.high_x, shape.high_y, shape.high_z = (
                 max(shape.high_x, x),
                 max(shape.high_y, y),
                 max(shape.high_z, height),
             )
+    shape.farthest = shape.depth + 4 * behind / count  # as for an even slope, so that strays count for little
 
 
 @piece

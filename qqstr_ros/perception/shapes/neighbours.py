@@ -82,7 +82,9 @@ def _touch(
         return
     above = lift(pixel[0], pixel[1], z, lens, level)[2] - shape.low_z
     if above > 0.25 * (shape.high_z - shape.low_z) + 2 * slack and not below:
-        shape.held += 1 + 2 * (pixel[1] < shape.top and (whose == OTHER or shape.noise < 0.03 * shape.size))  # a thin pole has few samples
+        shape.held += 1 + 2 * (
+            pixel[1] < shape.top and (whose == OTHER or shape.noise < 0.03 * shape.size)
+        )  # a thin pole has few samples
         shape.held_unknown += whose == NOBODY
     elif above > -0.2 * shape.size - 2 * slack:
         shape.seated += 1

@@ -45,4 +45,6 @@ def shapes_of(found: Detections, camera: Camera, level: np.ndarray, number: int)
     cell = camera.height / len(found.depth) if found.depth is not None else 0.0
     boxes = np.nan_to_num(np.array(found.boxes, float).reshape(-1, 4))
     centers = np.zeros((len(boxes), 3)) if found.centers is None else np.array(found.centers)
-    return measure(np.ascontiguousarray(found.patches), boxes, centers, lens, level, float(found.noise or 0.0), cell, number)
+    return measure(
+        np.ascontiguousarray(found.patches), boxes, centers, lens, level, float(found.noise or 0.0), cell, number
+    )

@@ -118,7 +118,10 @@ def sinking(history: History, present: list[History]) -> Finding | None:
         return None
     if abs(last.y - start.y) > 0.45 * start.size + 1.5 * last.noise:
         return None
-    if any(each.last.meets(start) and 0 < each.last.depth < last.depth - last.size and each.resting < 0.3 for each in present):
+    if any(
+        each.last.meets(start) and 0 < each.last.depth < last.depth - last.size and each.resting < 0.3
+        for each in present
+    ):
         return None  # an occluder is coming down before it
     level, other = _surface_under(history, last, present)
     evidence = (1 - (last.high_z - level + 0.3 * last.noise) / min(tall, start.high_x - start.low_x)) / 0.4
