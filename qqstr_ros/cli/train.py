@@ -12,6 +12,7 @@ PARTS = {
     "relations": "which container an object vanished into",
     "trajectories": "the path of a contained object",
     "roles": "free object, environment or agent",
+    "alarms": "how likely a finding is a violation",
     "forms": "a thing's shape and size from one view",
     "objects": "which of the segmenter's masks are whole objects (needs the neural extra)",
     "appearance": "what tells one object from another (needs the neural extra)",
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="INPUT",
-        help="for relations and appearance: unlabelled recordings; for objects: with masks",
+        help="for relations, alarms and appearance: unlabelled recordings; for objects: with masks",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="for --weights DIR to load")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="0 remakes the shipped weights")

@@ -37,13 +37,17 @@ class Outcome:
     alarms: Sequence[Alarm]
 
 
-def read_outcome(answer: Path, events: Path) -> Outcome:
-    """From an answer file and a run's events.jsonl."""
+def read_answer(answer: Path) -> Answer:
     try:
-        expected = Answer.model_validate_json(answer.read_text(encoding="utf-8-sig"))
+        return Answer.model_validate_json(answer.read_text(encoding="utf-8-sig"))
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"{answer}: {'.'.join(map(str, fault['loc'])) or 'content'}: {fault['msg']}") from error
+
+
+def read_outcome(answer: Path, events: Path) -> Outcome:
+    """From an answer file and a run's events.jsonl."""
+    expected = read_answer(answer)
     try:
         rows = [json.loads(line) for line in events.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
         alarms = [Alarm(*(row[name] for name in Alarm._fields)) for row in rows if row["kind"] == Kind.VIOLATION]

@@ -1,6 +1,7 @@
 """Records that kernels share: a class with annotations is declared once, for numpy, numba and mypy alike."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_type_hints, overload
 
 import numpy as np
@@ -27,7 +28,8 @@ class Rows(Protocol[_Record]):
     def __len__(self) -> int: ...
 
 
+@cache
 def dtype_of(record: type) -> np.dtype[Any]:
     """With the fields of its base classes first."""
     hints = get_type_hints(record, include_extras=True).items()
-    return np.dtype([(name, _SCALARS.get(hint) or hint.__metadata__[0]) for name, hint in hints], align=True)
+    return np.dtype([(name, _SCALARS.get(hint) or np.dtype(hint.__metadata__[0])) for name, hint in hints], align=True)

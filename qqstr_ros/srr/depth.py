@@ -2,17 +2,20 @@
 
 import numpy as np
 
-from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.scene.compiled import piece
 from qqstr_ros.scene.noise import depth_tolerance
+from qqstr_ros.srr.hypotheses.records import Hypothesis
+from qqstr_ros.srr.places import Placed
+from qqstr_ros.srr.records import World
 
 
 @piece
-def tolerance_at(world: Record, distance: float) -> float:
+def tolerance_at(world: World, distance: float) -> float:
     return depth_tolerance(distance, world.depth_noise)
 
 
 @piece
-def surface_at(world: Record, depth: np.ndarray, x: float, y: float) -> float:
+def surface_at(world: World, depth: np.ndarray, x: float, y: float) -> float:
     """Metres to whatever is seen at a pixel; 0 if unknown or outside the picture."""
     if not (0 <= x < world.picture[0] and 0 <= y < world.picture[1]):
         return 0.0
@@ -21,12 +24,12 @@ def surface_at(world: Record, depth: np.ndarray, x: float, y: float) -> float:
 
 
 @piece
-def is_blocked(world: Record, depth: np.ndarray, x: float, y: float, nearest: float) -> bool:
+def is_blocked(world: World, depth: np.ndarray, x: float, y: float, nearest: float) -> bool:
     return 0 < surface_at(world, depth, x, y) < nearest - tolerance_at(world, nearest)
 
 
 @piece
-def height_at(world: Record, x: float, y: float, z: float) -> float:
+def height_at(world: World, x: float, y: float, z: float) -> float:
     """Metres above the support of the point at a pixel and depth; infinite if no support is known."""
     plane = world.support
     if plane[0] == plane[1] == plane[2] == 0:
@@ -36,7 +39,7 @@ def height_at(world: Record, x: float, y: float, z: float) -> float:
 
 
 @piece
-def move_to_height(world: Record, place: Record, height: float) -> None:
+def move_to_height(world: World, place: Hypothesis, height: float) -> None:
     """Move a place along its ray to a height above the support, unless the ray only grazes that level."""
     drop = world.support[3] - height_at(world, place.center[0], place.center[1], place.depth)
     farther = (world.support[3] - height) / drop
@@ -46,14 +49,14 @@ def move_to_height(world: Record, place: Record, height: float) -> None:
 
 
 @piece
-def clearance(world: Record, place: Record) -> float:
+def clearance(world: World, place: Placed) -> float:
     """Metres that a place could fall before it stood on the support."""
     half_height = 0.45 * place.size[1] * place.depth / world.focal[1]
     return height_at(world, place.center[0], place.center[1], place.depth) - half_height
 
 
 @piece
-def has_roof(world: Record, depth: np.ndarray, place: Record) -> bool:
+def has_roof(world: World, depth: np.ndarray, place: Hypothesis) -> bool:
     """Whether a surface is seen straight above a place: it is then under or inside something, not just behind it."""
     z = place.depth
     size = max(place.size[0], place.size[1]) * z / world.focal[0]

@@ -10,6 +10,7 @@ from enum import IntEnum
 import numpy as np
 
 from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.records import Byte, Vector2, Vector3, Vector4, dtype_of
 from qqstr_ros.scene.surprises import Surprise
 
 
@@ -21,48 +22,47 @@ class Relation(IntEnum):
     CONTAINS = 2
 
 
-NODE = np.dtype(
-    [
-        ("id", "i4"),
-        ("label", "i4"),  # index into RelationGraphs.vocabulary
-        ("detection", "i4"),  # its row in RelationGraphs.evidence, or -1 if it was not detected in this frame
-        ("edges", "i4"),  # how many it has
-        ("same_as", "i4"),  # on its last frame, the id of the object that it turned out to be; else 0
-        ("flags", "u1"),
-        ("scenery", "?"),
-        ("new", "?"),  # its first frame
-        ("lost", "?"),  # its last frame
-        ("existence", "f8"),  # probability that it is no ghost
-        ("presence", "f8"),  # probability that it is in one of its edges' places at all
-        ("last_seen", "f8"),  # seconds
-        ("flicker", "f8"),  # tracks that came to nothing near it in the last ten seconds
-        ("shift", "f8", 2),  # pixels by which the camera has moved it in this frame
-        ("noise", "f8"),  # of its detected edges, as a share of its size
-        ("extent", "f8", 3),  # metres, along the optical axes; NaN without depth
-    ],
-    align=True,
-)
+class Node:
+    id: int
+    label: int  # index into RelationGraphs.vocabulary
+    detection: int  # its row in RelationGraphs.evidence, or -1 if it was not detected in this frame
+    edges: int  # how many it has
+    same_as: int  # on its last frame, the id of the object that it turned out to be; else 0
+    flags: Byte
+    scenery: bool
+    new: bool  # its first frame
+    lost: bool  # its last frame
+    existence: float  # probability that it is no ghost
+    presence: float  # probability that it is in one of its edges' places at all
+    last_seen: float  # seconds
+    flicker: float  # tracks that came to nothing near it in the last ten seconds
+    shift: Vector2  # pixels by which the camera has moved it in this frame
+    noise: float  # of its detected edges, as a share of its size
+    extent: Vector3  # metres, along the optical axes; NaN without depth
 
-EDGE = np.dtype(
-    [
-        ("id", "i4"),
-        ("parent", "i4"),  # id, or NO_PARENT
-        ("branch", "i4"),  # names this line of belief from frame to frame; 0 while it is seen
-        ("origin", "i4"),  # the branch that it split from, or 0
-        ("relation", "u1"),
-        ("in_view", "?"),  # any part of its box lies in the picture
-        ("moving", "?"),
-        ("probability", "f8"),  # a node's edges sum to one
-        ("since", "f8"),  # when the object came into this place, seconds
-        ("box", "f8", 4),  # amodal x, y, w, h in pixels, not clipped
-        ("sigma", "f8", 2),  # standard deviation of the box's centre, pixels
-        ("velocity", "f8", 2),  # pixels a second, less the camera's motion
-        ("position", "f8", 3),  # centre in the fixed frame, metres; NaN without depth
-        ("entry", "f8", 4),  # the container's box when the object took its place in it; zeros until it is carried
-        ("opening", "f8"),  # if it was dropped in, how deep the container's top is in the picture, in its widths
-    ],
-    align=True,
-)
+
+NODE = dtype_of(Node)
+
+
+class Edge:
+    id: int
+    parent: int  # id, or NO_PARENT
+    branch: int  # names this line of belief from frame to frame; 0 while it is seen
+    origin: int  # the branch that it split from, or 0
+    relation: Byte
+    in_view: bool  # any part of its box lies in the picture
+    moving: bool
+    probability: float  # a node's edges sum to one
+    since: float  # when the object came into this place, seconds
+    box: Vector4  # amodal x, y, w, h in pixels, not clipped
+    sigma: Vector2  # standard deviation of the box's centre, pixels
+    velocity: Vector2  # pixels a second, less the camera's motion
+    position: Vector3  # centre in the fixed frame, metres; NaN without depth
+    entry: Vector4  # the container's box when the object took its place in it; zeros until it is carried
+    opening: float  # if it was dropped in, how deep the container's top is in the picture, in its widths
+
+
+EDGE = dtype_of(Edge)
 
 
 @dataclass(slots=True)

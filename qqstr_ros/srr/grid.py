@@ -4,14 +4,15 @@ Each column and row of the picture has two bit sets: the boxes that start at or 
 after it. Four ANDs then give the candidates, 64 boxes at a time.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import register_jitable
 
 from qqstr_ros.scene.boxes import Box
-from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.scene.compiled import piece
+from qqstr_ros.scene.records import Vector2
 
 _lowest_bit: Any = trailing_zeros  # numba types an intrinsic by the function that builds it
 
@@ -20,21 +21,18 @@ _WORDS = 400  # room for the largest capacity and a full frame besides
 _ROOM = 64 * _WORDS
 _FEW = 12  # up to here, trying every box is quicker
 
-GRID = np.dtype(
-    [
-        ("count", "i8"),
-        ("scale", "f8", 2),
-        ("bits", "u8", (_WORDS, 4, _CELLS)),
-        ("boxes", "f8", (_ROOM, 4)),
-        ("items", "i4", _ROOM),
-        ("found", "i4", _ROOM),
-    ],
-    align=True,
-)
+
+class Grid:
+    count: Annotated[int, "i8"]
+    scale: Vector2
+    bits: Annotated[np.ndarray, ("u8", (_WORDS, 4, _CELLS))]
+    boxes: Annotated[np.ndarray, ("f8", (_ROOM, 4))]
+    items: Annotated[np.ndarray, ("i4", _ROOM)]
+    found: Annotated[np.ndarray, ("i4", _ROOM)]
 
 
 @piece
-def insert(grid: Record, item: int, box: Box) -> None:
+def insert(grid: Grid, item: int, box: Box) -> None:
     if grid.count < _ROOM:
         grid.items[grid.count] = item
         for side in range(4):
@@ -43,7 +41,7 @@ def insert(grid: Record, item: int, box: Box) -> None:
 
 
 @piece
-def build(grid: Record, picture: np.ndarray) -> None:
+def build(grid: Grid, picture: np.ndarray) -> None:
     """Index what has been inserted since `count` was set to 0."""
     if grid.count <= _FEW:
         return
@@ -63,7 +61,7 @@ def build(grid: Record, picture: np.ndarray) -> None:
 
 
 @register_jitable(_nrt=True)  # a piece may not return a view
-def overlapping(grid: Record, box: Box) -> np.ndarray:
+def overlapping(grid: Grid, box: Box) -> np.ndarray:
     """The items whose boxes overlap this one, in order of insertion. Valid until the grid's next query."""
     found = 0
     for word in range((grid.count + 63) // 64):
@@ -84,5 +82,5 @@ def overlapping(grid: Record, box: Box) -> np.ndarray:
 
 
 @piece
-def _cell(grid: Record, side: int, coordinate: float) -> int:
+def _cell(grid: Grid, side: int, coordinate: float) -> int:
     return int(min(max(coordinate * grid.scale[side % 2], 0.0), _CELLS - 1.0))

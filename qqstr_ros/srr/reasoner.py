@@ -19,26 +19,29 @@ from qqstr_ros.scene.limits import MAX_BOXES_A_FRAME
 from qqstr_ros.scene.network import Model, load_network
 from qqstr_ros.scene.noise import USUAL_NOISE
 from qqstr_ros.scene.parameters.reasoning import SrrParameters
+from qqstr_ros.scene.records import dtype_of
 from qqstr_ros.scene.stock import Stock
 from qqstr_ros.scene.turning import quarters_for, turned, turned_boxes, turned_sizes, turned_vectors
 from qqstr_ros.srr import step
-from qqstr_ros.srr.association import PAIRS_EACH
-from qqstr_ros.srr.beam import SPARE
-from qqstr_ros.srr.covers import MOST_COVERS
-from qqstr_ros.srr.cues import FEATURES
+from qqstr_ros.srr.association.detections import DROP_REASONS
+from qqstr_ros.srr.association.gating import PAIRS_EACH
+from qqstr_ros.srr.association.occluders import MOST_COVERS
+from qqstr_ros.srr.association.records import Detection, Extra, Pair
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
-from qqstr_ros.srr.grid import GRID
+from qqstr_ros.srr.grid import Grid
+from qqstr_ros.srr.hypotheses.beam import SPARE
+from qqstr_ros.srr.hypotheses.cues import FEATURES
+from qqstr_ros.srr.hypotheses.records import CANDIDATES, Hypothesis, Review
 from qqstr_ros.srr.inputs import backdrop_map, depth_map, fill_extras, gripper_points
-from qqstr_ros.srr.records import CANDIDATES, EXTRA, HYPOTHESIS, PAIR, REVIEW, SIGHTING, THING, WORLD
-from qqstr_ros.srr.sightings import DROP_REASONS
+from qqstr_ros.srr.records import Track, World
 from qqstr_ros.srr.viewpoint import Viewpoint
 from qqstr_ros.srr.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from qqstr_ros.srr.surprises import Auditor
+    from qqstr_ros.srr.existence.surprises import Auditor
 
 _LOG = logging.getLogger(__name__)
-_MOST_SIGHTINGS = MAX_BOXES_A_FRAME + MOST_COVERS
+_MOST_DETECTIONS = MAX_BOXES_A_FRAME + MOST_COVERS
 _MOST_REVIEWS = 256  # for the predictor in one frame; the rule answers the rest
 
 
@@ -52,11 +55,11 @@ class RelationReasoner:
         self._default_camera = Camera.typical(*image_size)
         learned = parameters.relation_predictor
         self.predictor: Model | None = load_network("relations", parameters.weights) if learned else None
-        self._sightings = np.zeros(_MOST_SIGHTINGS, SIGHTING)
-        self._extras = np.zeros(_MOST_SIGHTINGS, EXTRA)
-        self._pairs = np.zeros(_MOST_SIGHTINGS * PAIRS_EACH, PAIR)
-        self._grids = np.zeros(step.GRIDS, GRID)
-        self._reviews = np.zeros(_MOST_REVIEWS, REVIEW)
+        self._detections = np.zeros(_MOST_DETECTIONS, dtype_of(Detection))
+        self._extras = np.zeros(_MOST_DETECTIONS, dtype_of(Extra))
+        self._pairs = np.zeros(_MOST_DETECTIONS * PAIRS_EACH, dtype_of(Pair))
+        self._grids = np.zeros(step.GRIDS, dtype_of(Grid))
+        self._reviews = np.zeros(_MOST_REVIEWS, dtype_of(Review))
         self._features = np.zeros((_MOST_REVIEWS, CANDIDATES, FEATURES), np.float32)
         self._nodes, self._edges = Stock(NODE), Stock(EDGE)
         self.reset()
@@ -79,7 +82,7 @@ class RelationReasoner:
     @cached_property
     def _auditor(self) -> "Auditor":
         # Boxes alone need no OpenCV, which is slow to import.
-        from qqstr_ros.srr.surprises import Auditor
+        from qqstr_ros.srr.existence.surprises import Auditor
 
         return Auditor()
 
@@ -89,16 +92,16 @@ class RelationReasoner:
 
     def reset(self) -> None:
         """Forget everything."""
-        slots = self._parameters.capacity + _MOST_SIGHTINGS
+        slots = self._parameters.capacity + _MOST_DETECTIONS
         self.dropped: Counter[str] = Counter()
         self._vocabulary, self._quarters = Vocabulary(), 0
         self._viewpoint = Viewpoint(self._default_camera)
-        self._worlds = np.zeros(1, WORLD)
-        self._things = np.zeros(slots + 1, THING)
-        self._beams = np.zeros((slots, self._parameters.beam + SPARE), HYPOTHESIS)
+        self._worlds = np.zeros(1, dtype_of(World))
+        self._tracks = np.zeros(slots + 1, dtype_of(Track))
+        self._beams = np.zeros((slots, self._parameters.beam + SPARE), dtype_of(Hypothesis))
         self._order = np.arange(slots, dtype=np.int32)
         self._memory = (
-            *(self._worlds, self._things, self._beams, self._order, self._sightings, self._extras, self._pairs),
+            *(self._worlds, self._tracks, self._beams, self._order, self._detections, self._extras, self._pairs),
             *(self._grids, np.zeros(slots, np.int32), self._vocabulary.words, self._reviews, self._features),
         )
         self._number, self._start, self._clock, self._had_extras = 0, 0.0, Clock(), False
@@ -145,7 +148,7 @@ class RelationReasoner:
             self.dropped += Counter(dict(zip(DROP_REASONS, self._worlds[0]["dropped"].tolist(), strict=True)))
         if reviews and self.predictor:
             logits = self.predictor(self._features[:reviews])
-            step.answer(self._worlds, self._things, self._beams, self._reviews, logits)
+            step.answer(self._worlds, self._tracks, self._beams, self._reviews, logits)
         nodes, edges = self._nodes.take(node_count), self._edges.take(edge_count)
         edge_count = publish(*self._memory[:5], self._start, nodes, edges)
         if self._quarters:
@@ -153,8 +156,8 @@ class RelationReasoner:
         graphs = RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, given)
         if detections.shapes is not None:
             world, upright = self._worlds[0], replace(checked_detections(detections), camera=self._viewpoint.camera)
-            slots, rows = self._order[: world["things"]], self._sightings["row"]
-            graphs.surprises = self._auditor.update(upright, world, self._things, slots, rows, self._start)
+            slots, rows = self._order[: world["tracks"]], self._detections["row"]
+            graphs.surprises = self._auditor.update(upright, world, self._tracks, slots, rows, self._start)
         return graphs
 
     def _turn_back(self, nodes: np.ndarray, edges: np.ndarray) -> None:
@@ -188,26 +191,26 @@ class RelationReasoner:
 
     def reviewed(self) -> list[tuple[int, list[int]]]:
         """For each row that the predictor was last given, the hidden object's id and its candidates' ids."""
-        ids = self._things["id"]
+        ids = self._tracks["id"]
         reviews = self._reviews[: self._worlds[0]["reviews"]]
         return [
-            (int(ids[review["thing"]]), ids[review["candidates"][: review["count"]]].tolist()) for review in reviews
+            (int(ids[review["track"]]), ids[review["candidates"][: review["count"]]].tolist()) for review in reviews
         ]
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, rather than in the first frames. Forgets everything."""
         self.update(Detections(np.empty((0, 4))), 0.0)
         if self.predictor:
-            step.answer(self._worlds, self._things, self._beams, self._reviews, self.predictor(self._features[:1])[:0])
+            step.answer(self._worlds, self._tracks, self._beams, self._reviews, self.predictor(self._features[:1])[:0])
         self.reset()
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """All that is known, as plain arrays that `restore` takes."""
-        slots = self._order[: self._worlds[0]["things"]].copy()
+        slots = self._order[: self._worlds[0]["tracks"]].copy()
         return {
             "world": self._worlds.copy(),
             "slots": slots,
-            "things": self._things[slots],
+            "tracks": self._tracks[slots],
             "beams": self._beams[slots],
             "labels": np.array(self._vocabulary.names, dtype=str),
             "clock": np.array([self._number, self._start, *astuple(self._clock)[:4]]),
@@ -218,11 +221,11 @@ class RelationReasoner:
         """Carry on from a snapshot that this version took with the same parameters."""
         self.reset()
         slots, beams = snapshot["slots"], snapshot["beams"]
-        layouts = snapshot["world"].dtype.names, snapshot["things"].dtype.names, beams.dtype.names, beams.shape[1]
-        expected = WORLD.names, THING.names, HYPOTHESIS.names, self._beams.shape[1]
+        layouts = snapshot["world"].dtype.names, snapshot["tracks"].dtype.names, beams.dtype.names, beams.shape[1]
+        expected = dtype_of(World).names, dtype_of(Track).names, dtype_of(Hypothesis).names, self._beams.shape[1]
         if layouts != expected or snapshot["world"][0]["capacity"] != self._parameters.capacity:
             raise InputError("the snapshot was taken by another version, or with another beam or capacity")
-        self._worlds[:], self._things[slots], self._beams[slots] = snapshot["world"], snapshot["things"], beams
+        self._worlds[:], self._tracks[slots], self._beams[slots] = snapshot["world"], snapshot["tracks"], beams
         self._worlds["learned"] = self.predictor is not None
         self._order[:] = np.concatenate([slots, np.setdiff1d(self._order, slots)])
         for label in snapshot["labels"].tolist()[len(self._vocabulary.names) :]:

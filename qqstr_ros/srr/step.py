@@ -2,20 +2,24 @@
 
 import numpy as np
 
-from qqstr_ros.scene.compiled import Record, kernel, piece
-from qqstr_ros.srr import export, population
-from qqstr_ros.srr.camera_motion import follow_camera, shift_picture
-from qqstr_ros.srr.covers import sight_covers
-from qqstr_ros.srr.flicker import fade_flicker
-from qqstr_ros.srr.fragments import join_fragments
-from qqstr_ros.srr.grippers import follow_grippers
-from qqstr_ros.srr.identifying import match, settle_identities, update_seen
-from qqstr_ros.srr.jolts import find_common_shift
-from qqstr_ros.srr.records import CANDIDATES
-from qqstr_ros.srr.relating import index_solids, relate_seen, relate_unseen
-from qqstr_ros.srr.review import apply_review
-from qqstr_ros.srr.sightings import survey, take_detections
-from qqstr_ros.srr.unseen import follow_leader
+from qqstr_ros.scene.compiled import kernel, piece
+from qqstr_ros.scene.records import Rows
+from qqstr_ros.srr import export
+from qqstr_ros.srr.association.detections import survey, take_detections
+from qqstr_ros.srr.association.fragments import join_fragments
+from qqstr_ros.srr.association.matching import match, settle_identities, update_seen
+from qqstr_ros.srr.association.occluders import sight_covers
+from qqstr_ros.srr.association.records import Detection, Extra, Label, Pair
+from qqstr_ros.srr.existence import population
+from qqstr_ros.srr.existence.flicker import fade_flicker
+from qqstr_ros.srr.filtering.camera_motion import follow_camera, shift_picture
+from qqstr_ros.srr.filtering.jolts import find_common_shift
+from qqstr_ros.srr.hypotheses.grippers import follow_grippers
+from qqstr_ros.srr.hypotheses.records import CANDIDATES, Review
+from qqstr_ros.srr.hypotheses.relating import index_solids, relate_seen, relate_unseen
+from qqstr_ros.srr.hypotheses.review import apply_review
+from qqstr_ros.srr.hypotheses.unseen import follow_leader
+from qqstr_ros.srr.records import Track, World
 
 GRIDS = 3
 _LONGEST_STEP = 0.5  # seconds: after a gap in the stream, old velocities say nothing
@@ -24,16 +28,16 @@ _LONGEST_STEP = 0.5  # seconds: after a gap in the stream, old velocities say no
 @kernel
 def reason(
     worlds: np.ndarray,
-    things: np.ndarray,
+    tracks: Rows[Track],
     beams: np.ndarray,
     order: np.ndarray,
-    sightings: np.ndarray,
-    extras: np.ndarray,
-    pairs: np.ndarray,
+    detections: Rows[Detection],
+    extras: Rows[Extra],
+    pairs: Rows[Pair],
     grids: np.ndarray,
     scratch: np.ndarray,
-    words: np.ndarray,
-    reviews: np.ndarray,
+    words: Rows[Label],
+    reviews: Rows[Review],
     features: np.ndarray,
     boxes: np.ndarray,
     scores: np.ndarray,
@@ -46,37 +50,37 @@ def reason(
     """Take in a frame. Gives the numbers of bad boxes, of reviews for the predictor, of nodes, and of edges at most."""
     world, seen_grid, reach_grid, solids = worlds[0], grids[0], grids[1], grids[2]
     _tick(world, time)
-    population.bury(world, things, beams, order)
-    known = order[: world.things]
-    follow_camera(world, things, beams, known)
+    population.bury(world, tracks, beams, order)
+    known = order[: world.tracks]
+    follow_camera(world, tracks, beams, known)
 
-    bad = take_detections(world, boxes, scores, labels, words, extras, sightings, scratch)
-    sight_covers(world, things, known, sightings, extras, len(boxes), depth)
-    seen = sightings[: world.sightings]
-    survey(world, seen, things, known, seen_grid, depth)
+    bad = take_detections(world, boxes, scores, labels, words, extras, detections, scratch)
+    sight_covers(world, tracks, known, detections, extras, len(boxes), depth)
+    seen = detections[: world.detections]
+    survey(world, seen, tracks, known, seen_grid, depth)
     # With depth the camera's motion is measured, so boxes that move together, as in a drawer, really move.
-    dx, dy = (0.0, 0.0) if depth.size else find_common_shift(world, things, known, seen, seen_grid)
-    shift_picture(world, things, beams, known, dx, dy)
+    dx, dy = (0.0, 0.0) if depth.size else find_common_shift(world, tracks, known, seen, seen_grid)
+    shift_picture(world, tracks, beams, known, dx, dy)
 
-    match(world, things, beams, known, seen, extras, pairs, reach_grid)
+    match(world, tracks, beams, known, seen, extras, pairs, reach_grid)
     if world.has_extras:
-        join_fragments(world, things, seen, extras, seen_grid)
-    update_seen(world, things, beams, order, seen, extras, pairs, words, seen_grid)
-    known = order[: world.things]
-    settle_identities(world, things, beams, known, seen, extras, scratch)
+        join_fragments(world, tracks, seen, extras, seen_grid)
+    update_seen(world, tracks, beams, order, seen, extras, pairs, words, seen_grid)
+    known = order[: world.tracks]
+    settle_identities(world, tracks, beams, known, seen, extras, scratch)
 
-    index_solids(world, things, beams, known, solids)
-    relate_unseen(world, things, beams, known, scratch, solids, reviews, features, depth, backdrop)
-    relate_seen(world, things, known, solids, depth, backdrop)
-    follow_grippers(world, things, beams, known, grippers)
-    bad += population.make_room(world, things, known)
+    index_solids(world, tracks, beams, known, solids)
+    relate_unseen(world, tracks, beams, known, scratch, solids, reviews, features, depth, backdrop)
+    relate_seen(world, tracks, known, solids, depth, backdrop)
+    follow_grippers(world, tracks, beams, known, grippers)
+    bad += population.make_room(world, tracks, known)
 
-    nodes, edges = export.count(things, known)
+    nodes, edges = export.count(tracks, known)
     return bad, world.reviews, nodes, edges + CANDIDATES * world.reviews
 
 
 @piece
-def _tick(world: Record, time: float) -> None:
+def _tick(world: World, time: float) -> None:
     world.frames += 1
     world.dt = min(max(time - world.time, 0.0), _LONGEST_STEP)
     world.time = max(time, world.time)
@@ -87,21 +91,23 @@ def _tick(world: Record, time: float) -> None:
 
 
 @kernel
-def answer(worlds: np.ndarray, things: np.ndarray, beams: np.ndarray, reviews: np.ndarray, logits: np.ndarray) -> None:
+def answer(
+    worlds: np.ndarray, tracks: Rows[Track], beams: np.ndarray, reviews: Rows[Review], logits: np.ndarray
+) -> None:
     """Apply the relation predictor's log-odds, a row for each review."""
     for index in range(len(logits)):
-        slot = reviews[index].thing
-        apply_review(worlds[0], things, beams[slot], reviews[index], logits[index])
-        follow_leader(worlds[0], things, slot, beams[slot])
+        slot = reviews[index].track
+        apply_review(worlds[0], tracks, beams[slot], reviews[index], logits[index])
+        follow_leader(worlds[0], tracks, slot, beams[slot])
 
 
 @kernel
 def publish(
     worlds: np.ndarray,
-    things: np.ndarray,
+    tracks: Rows[Track],
     beams: np.ndarray,
     order: np.ndarray,
-    sightings: np.ndarray,
+    detections: Rows[Detection],
     start: float,
     nodes: np.ndarray,
     edges: np.ndarray,
@@ -111,12 +117,12 @@ def publish(
     count = 0
     for index in range(len(nodes)):
         slot = order[index]
-        thing = things[slot]
-        export.write_node(world, thing, sightings, start, nodes[index])
-        if thing.misses:
-            for hypothesis in range(thing.hypotheses):
-                export.write_hypothesis(world, things, thing, beams[slot, hypothesis], start, edges[count + hypothesis])
+        track = tracks[slot]
+        export.write_node(world, track, detections, start, nodes[index])
+        if track.misses:
+            for hypothesis in range(track.hypotheses):
+                export.write_hypothesis(world, tracks, track, beams[slot, hypothesis], start, edges[count + hypothesis])
         else:
-            export.write_seen(world, things, thing, start, edges[count])
+            export.write_seen(world, tracks, track, start, edges[count])
         count += nodes[index].edges
     return count

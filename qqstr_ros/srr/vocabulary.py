@@ -9,8 +9,10 @@ import numpy as np
 from qqstr_ros.scene.checks import as_labels
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.limits import MAX_LABELS
-from qqstr_ros.srr.looks import HOLLOW
-from qqstr_ros.srr.records import COVER, LABEL
+from qqstr_ros.scene.records import dtype_of
+from qqstr_ros.srr.association.looks import HOLLOW
+from qqstr_ros.srr.association.records import Label
+from qqstr_ros.srr.records import COVER
 
 _GENERIC = re.compile(r"((.*\W)?(object|thing|item|unknown|none))?[\W\d]*")
 _HANDS = re.compile(r"\b(hand|gripper|glove)s?\b")
@@ -27,7 +29,7 @@ _SOLIDS = re.compile(
 class Vocabulary:
     def __init__(self) -> None:
         self.names: list[str] = []
-        self.words = np.zeros(MAX_LABELS, LABEL)
+        self.words = np.zeros(MAX_LABELS, dtype_of(Label))
         self._numbers: dict[str, int] = {}
         self.number("")
         # At records.COVER. A detector's own "cover" gets another number.

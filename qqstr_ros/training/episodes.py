@@ -8,8 +8,8 @@ import numpy as np
 from qqstr_ros.scene.detections import Flag
 from qqstr_ros.scene.parameters import Parameters
 from qqstr_ros.scene.tracks import Tracks
-from qqstr_ros.srr.cues import RULE
-from qqstr_ros.srr.records import CANDIDATES
+from qqstr_ros.srr.hypotheses.cues import RULE
+from qqstr_ros.srr.hypotheses.records import CANDIDATES
 from qqstr_ros.tracker import Tracker
 from qqstr_ros.training.clips import Clip, Truth
 

@@ -9,18 +9,19 @@ import torch
 from scipy.spatial.transform import Rotation
 from torch import nn
 
+from qqstr_ros.perception.shapes.forms import CHANNELS, form_features
+from qqstr_ros.perception.shapes.level import LevelFrame
+from qqstr_ros.perception.shapes.surveyor import shapes_of
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.patches import cut_patches
+from qqstr_ros.scene.shapes import FORMS
 from qqstr_ros.sim import shapes
 from qqstr_ros.sim.body import Body
 from qqstr_ros.sim.optics.render import Lamp, Renderer
 from qqstr_ros.sim.physics.props import make_prop, random_color
 from qqstr_ros.training.export import export
-from qqstr_ros.voe.forms import CHANNELS, FORMS, form_features
-from qqstr_ros.voe.sensing.outlook import Outlook
-from qqstr_ros.voe.sensing.sighting import sight
 
 _SIDE, _FOCAL = 96, 290.0  # pixels
 _VIEWS = 12  # of each solid
@@ -124,9 +125,11 @@ def _example(
     noise = rng.choice([0.0, rng.uniform(0.001, 0.005)])
     measured = (_noisy(rng, depth, noise) * 1000 + 0.5).astype(np.uint16) if has_depth else None
     patches = cut_patches(ids, np.ones(1), box, _retouched(rng, color, ids), measured)
-    evidence = Detections(box, patches=patches, backdrop=ids == 0)
-    (sighting,), covers = sight(evidence, Outlook(evidence, camera, 0.0, noise * rng.uniform(0.7, 1.3), None))
-    return form_features(patches[0], covers[0], sighting).astype(np.float16), sighting.span
+    found = Detections(box, patches=patches, noise=0.8 * noise * rng.uniform(0.7, 1.3))
+    outlines, covers = shapes_of(found, camera, *LevelFrame().update(found, 0.0))
+    return form_features(outlines, patches, covers, np.zeros(1, int))[0].astype(np.float16), float(
+        np.sqrt(box[0, 2:].prod())
+    )
 
 
 def _roughened(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from torch import nn
 
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.network import weights_file
-from qqstr_ros.srr.cues import FEATURES, PRESENT, RULE
+from qqstr_ros.srr.hypotheses.cues import FEATURES, PRESENT, RULE
 from qqstr_ros.training.clips import Clip, from_recording, from_simulator
 from qqstr_ros.training.episodes import UNJUDGED, Example, from_labels, from_returns
 from qqstr_ros.training.export import export, restore

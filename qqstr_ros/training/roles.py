@@ -16,16 +16,14 @@ from qqstr_ros.scene.tracks import Role
 from qqstr_ros.sim.physics.families import FAMILIES
 from qqstr_ros.sim.scene import Scene
 from qqstr_ros.sim.scenes import make_scene
+from qqstr_ros.tracker import Tracker
 from qqstr_ros.training.export import export
-from qqstr_ros.voe.ledger import follow
+from qqstr_ros.voe.histories import Histories
+from qqstr_ros.voe.history import History
 from qqstr_ros.voe.roles import FEATURES, ROLES, SIZE_FEATURES, note_habits, role_features
-from qqstr_ros.voe.sensing.outlook import Outlook
-from qqstr_ros.voe.sensing.sighting import sight
-from qqstr_ros.voe.thing import Thing
 
 _HAND_STORIES = ("put_in_box", "look_alike", "left_behind", "cartons", "work")
 _LONGEST = 130  # frames of a scene
-_NOISE = 0.004  # of 1/z, per metre
 _LARGE = 0.15  # of the picture's width
 
 
@@ -70,11 +68,11 @@ def examples(seeds: Sequence[int]) -> Iterator[Example]:
             yield from _watch(scene, with_depth=turn % 3 > 0, noise=turn % 3 == 2)
 
 
-def rule(thing: Thing, outlook: Outlook) -> Role:
+def rule(history: History, width: int) -> Role:
     """The baseline: what moves and is joined to the border is an agent, and what is large and still, environment."""
-    if thing.moved:
-        return Role.AGENT if thing.linked else Role.FREE
-    return Role.ENVIRONMENT if thing.linked or thing.best.span > _LARGE * outlook.camera.width else Role.FREE
+    if history.moved:
+        return Role.AGENT if history.linked else Role.FREE
+    return Role.ENVIRONMENT if history.linked or history.best.span > _LARGE * width else Role.FREE
 
 
 def _watch(scene: Scene, with_depth: bool, noise: bool) -> Iterator[Example]:
@@ -82,18 +80,15 @@ def _watch(scene: Scene, with_depth: bool, noise: bool) -> Iterator[Example]:
         bodies = [replace(body, id=0) if body.label == "pole" else body for body in scene.bodies]
         scene = replace(scene, bodies=bodies)
     roles, perception = {body.id: body.role for body in reversed(scene.bodies)}, Perception()
-    things: list[Thing] = []
+    tracker, histories, width = Tracker(scene.camera.size), Histories(), scene.camera.width
     for index, frame in enumerate(islice(scene.frames(noise=noise), _LONGEST)):
-        evidence = perception.update(frame if with_depth else replace(frame, depth=None))
-        if evidence.patches is None:
-            things = []
-            continue
-        evidence.backdrop = np.ones((1, 1), bool)
-        outlook = Outlook(evidence, scene.camera, frame.time, _NOISE * noise, support=evidence.support)
-        things = follow(things, sight(evidence, outlook)[0], {}, frame.time)
-        note_habits(things, outlook)
-        for thing in things:
-            misfit = np.abs(scene.sights["visible"][index] - evidence.boxes[thing.last.row]).sum(axis=1)
+        histories.update(
+            tracker.update(perception.update(frame if with_depth else replace(frame, depth=None)), frame.time), 0
+        )
+        note_habits(histories.present)
+        for history in histories.present:
+            seen = history.last
+            misfit = np.abs(scene.sights["visible"][index] - (seen.left, seen.top, seen.width, seen.height)).sum(axis=1)
             role = roles.get(int(misfit.argmin()))
-            if role in ROLES and misfit.min() < 8 and (thing.seen < 8 or thing.seen % 3 == 0):
-                yield Example(role_features(thing, outlook), role, rule(thing, outlook))
+            if role in ROLES and misfit.min() < 8 and (history.seen < 8 or history.seen % 3 == 0):
+                yield Example(role_features(history, width), role, rule(history, width))

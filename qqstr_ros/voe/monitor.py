@@ -49,6 +49,7 @@ class Monitor:
         """Forget all that was seen."""
         self.histories, self._time, self._quarters = Histories(), math.nan, 0
         self._arrivals: list[Surprise] = []
+        self.weighed: list[tuple[int, np.ndarray]] = []  # the ids and cues of the latest findings
 
     def update(self, tracks: Tracks) -> Verdict:
         camera, time = tracks.evidence.camera, tracks.stamp
@@ -61,17 +62,13 @@ class Monitor:
         histories.update(tracks, quarters)
         assign_roles(histories.present, turned_camera(camera, quarters).width, self._roles)
         note_looks(histories.present, bool(np.isfinite(tracks.rows["position"]).any()))
-        violations, surprise = [], 0.0
+        violations, surprise, self.weighed = [], 0.0, []
         for finding in filter(None, self._findings(tracks)):
             subject = finding.subject
             is_blended = subject.blended_at > subject.last.time - _QUIET
             if is_blended or not (subject.free and subject.is_measurable and finding.evidence > 0):
                 continue
-            confidence = (
-                float(self.calibration(np.array([cues_of(finding, histories.present, tracks)], np.float32))[0, 0])
-                if finding.evidence >= 1
-                else 0.0
-            )
+            confidence = self._confidence(finding, tracks) if finding.evidence >= 1 else 0.0
             if confidence <= self._parameters.min_confidence:
                 surprise = max(surprise, 0.5 * min(finding.evidence, 0.99) ** 2 * (confidence or subject.freedom))
                 continue
@@ -80,6 +77,11 @@ class Monitor:
                 surprise = max(surprise, confidence)
             self._recover(finding)
         return Verdict(violations, self._roles_of(tracks), surprise)
+
+    def _confidence(self, finding: Finding, tracks: Tracks) -> float:
+        cues = np.array(cues_of(finding, self.histories.present, tracks), np.float32)
+        self.weighed.append((finding.subject.id, cues))
+        return float(self.calibration(cues[None])[0, 0])
 
     def _findings(self, tracks: Tracks) -> Iterator[Finding | None]:
         present, known = self.histories.present, self.histories.by_id

@@ -8,7 +8,7 @@ from qqstr_ros import InputError, Parameters, Tracker  # noqa: E402
 from qqstr_ros.cli.main import main  # noqa: E402
 from qqstr_ros.scene.network import load_network, weights_file  # noqa: E402
 from qqstr_ros.sra.refining import CONDITION  # noqa: E402
-from qqstr_ros.srr.cues import FEATURES, PRESENT  # noqa: E402
+from qqstr_ros.srr.hypotheses.cues import FEATURES, PRESENT  # noqa: E402
 from qqstr_ros.training import relations, trajectories  # noqa: E402
 from qqstr_ros.training.clips import Clip  # noqa: E402
 from qqstr_ros.training.episodes import from_returns  # noqa: E402

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from qqstr_ros.voe.forms import CHANNELS, FORMS
 
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.network import load_network, weights_file
-from qqstr_ros.voe.forms import CHANNELS, FORMS
 from qqstr_ros.voe.roles import FEATURES, ROLES
 
 torch = pytest.importorskip("torch", reason="needs the train extra")

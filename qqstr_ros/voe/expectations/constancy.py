@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean, median, pstdev
 
 from qqstr_ros.scene.events import Expectation
-from qqstr_ros.scene.shapes import FORMS, Point
+from qqstr_ros.scene.shapes import FORMS
 from qqstr_ros.voe.finding import Finding
 from qqstr_ros.voe.history import History
 from qqstr_ros.voe.sighting import Sighting, color_distance
@@ -70,7 +70,7 @@ def _spells(looks: list[Sighting]) -> list[list[Sighting]]:
     return [looks[-_BEFORE:], *older]
 
 
-def _mean(points: Sequence[Point]) -> list[float]:
+def _mean(points: Sequence[Sequence[float]]) -> list[float]:
     return [sum(values) / len(points) for values in zip(*points, strict=True)]
 
 
@@ -100,7 +100,7 @@ def _form(before: list[Sighting], after: list[Sighting]) -> tuple[float, str]:
     """The log odds against each form that both sets of looks could share."""
     old, new = (
         _mean([[max(p, -_CERTAIN) for p in look.forms.tolist()] for look in looks]) for looks in (before, after)
-    )  # type: ignore[misc]
+    )
     was, now = old.index(max(old)), new.index(max(new))
     if any(look.forms.argmax() == was for look in after):
         return 0.0, ""

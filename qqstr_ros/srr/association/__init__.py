@@ -1,0 +1,1 @@
+"""Says which track each detection is of."""

@@ -1,0 +1,1 @@
+"""Decides which tracks are real, and notes what cannot be explained."""
