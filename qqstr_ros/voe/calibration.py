@@ -25,7 +25,7 @@ def cues_of(finding: Finding, present: list[History], tracks: Tracks) -> list[fl
     row, recent = rows[rows["id"].searchsorted(history.id)], list(history.sightings)
     steps = [abs(math.log((b.area + 1) / (a.area + 1))) for a, b in pairwise(recent) if a.whole and b.whole]
     assert tracks.evidence.camera is not None
-    is_piece = row["flags"] & Flag.PIECE > 0
+    is_piece = row["flags"] & Flag.PIECE > 0 and history.best.depth > 0
     is_about_contact = finding.expectation in (Expectation.GRAVITY_SUPPORT, Expectation.COLLISION)
     camera_motion = math.hypot(recent[-1].shift_u - recent[0].shift_u, recent[-1].shift_v - recent[0].shift_v)
     return [

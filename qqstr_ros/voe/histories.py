@@ -50,7 +50,7 @@ class Histories:
                 sighting = Sighting(*shapes[detection], tracks.stamp, *shift, animate)  # type: ignore[call-arg]
                 history = history or History(number, "", sighting, sighting)
                 history.name, history.velocity = f"{word or 'object'} {number}", tuple(velocity)
-                history.is_blob = bool(flags & Flag.PIECE) and evidence.backdrop is not None
+                history.is_blob = bool(flags & Flag.PIECE) and not sighting.depth
                 history.add(sighting)
                 self.present.append(history)
             elif history is not None:
@@ -112,4 +112,4 @@ def _can_reach(agent: Sighting, place: Sighting) -> bool:
         return False
     if not (agent.depth and place.depth):
         return agent.animate
-    return gap(agent, place) < _REACH * place.size
+    return gap(agent, place) < _REACH * place.size and agent.farthest > place.depth - (1 + _REACH) * place.size

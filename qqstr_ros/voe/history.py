@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import islice
 
 from qqstr_ros.scene.shapes import STRAY_SAMPLES
 from qqstr_ros.scene.tracks import Role
@@ -14,7 +14,8 @@ _LEAST_KEPT = 8
 _LOOKS = 60
 _SMALLEST = 5  # pixels
 _APART = 0.1  # share of its outline that may touch another
-_STEADY = 0.6  # ratio of areas
+_GRASPING = 0.3  # seconds before an object goes, in which an agent near it may have taken it
+_STEADY = 0.5  # ratio of areas
 _STILL = 0.25  # its sizes a second
 
 
@@ -72,6 +73,9 @@ class History:
         reaches_in = self.last.border or (self.role == Role.AGENT and self.last.fill < 0.75)
         return self.last.animate or (reaches_in and self.resting < (1.0 if self.moved else 0.3))
 
+    def was_reached_since(self, time: float) -> bool:
+        return self.reached_at > time - _GRASPING
+
     def since(self, time: float) -> list[Sighting]:
         return [sighting for sighting in self.sightings if sighting.time >= time - 1e-6]
 
@@ -88,7 +92,7 @@ class History:
         if sighting.area > self.best.area or self._is_typical(sighting):
             self.best = sighting
         self.seen += 1
-        self.travelled = self.travelled or (self.is_blob and self._has_travelled())
+        self.travelled = self.travelled or (not sighting.depth and self._has_travelled())
         self.held |= sighting.held > STRAY_SAMPLES and not sighting.border
         if self.first.border and not (self.held or self.driven):
             self.driven = self._takes_off()
@@ -105,13 +109,8 @@ class History:
 
     def _has_travelled(self) -> bool:
         last = self.last
-        run = list(
-            takewhile(
-                lambda seen: _STEADY < seen.area / (last.area + 1) < 1 / _STEADY and seen.covered < _APART,
-                reversed(self.sightings),
-            )
-        )
-        return len(run) >= 3 and travel(run[-1], last) > 0.8 * last.span
+        alike = [seen for seen in self.sightings if _STEADY < seen.area / (last.area + 1) < 1 / _STEADY]
+        return len(alike) >= 3 and last.covered < _APART and math.dist(alike[0].spot, last.spot) > last.span
 
     def _takes_off(self) -> bool:
         """It climbs ever faster, as nothing that is thrown or bounces does."""

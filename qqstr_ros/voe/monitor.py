@@ -102,7 +102,10 @@ class Monitor:
         yield from (self._explain(known[each.id], each) for each in surprises)
 
     def _explain(self, history: History, surprise: Surprise) -> Finding | None:
-        if surprise.cause >= Cause.NO_WAY_IN and history.last.time < self._time:
+        if surprise.cause >= Cause.NO_WAY_IN:
+            if history.last.time < self._time or not (history.best.depth or history.travelled):
+                return None
+        elif history.was_reached_since(surprise.time) or self._time - surprise.empty_at > _PROVING:
             return None
         if surprise.cause == Cause.NO_WAY_IN:
             return permanence.from_nowhere(history, surprise)

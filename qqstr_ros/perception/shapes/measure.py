@@ -34,7 +34,7 @@ def measure(
         if shape.area <= 0:
             continue
         _color(shape, patch.owner, patch.color)
-        shape.depth = _median_depth(patch.owner, patch.depth)
+        shape.depth, shape.farthest = _depths(patch.owner, patch.depth)
         if shape.depth > 0:
             _place(shape, centers[index], lens, level, noise)
             shape.floor_margin = 2.2 * shape.noise * abs(level[2, 3]) / shape.depth + cell * shape.depth / lens[1] / 2
@@ -97,8 +97,8 @@ def _color(shape: Shape, owner: np.ndarray, color: np.ndarray) -> None:
 
 
 @kernel
-def _median_depth(owner: np.ndarray, depth: np.ndarray) -> float:
-    """0 if too little of it is known."""
+def _depths(owner: np.ndarray, depth: np.ndarray) -> tuple[float, float]:
+    """The median, and the greatest but for strays; 0 if too little of it is known."""
     known, count, own = np.empty(INNER * INNER), 0, 0
     for row in range(MARGIN, SIDE - MARGIN):
         for column in range(MARGIN, SIDE - MARGIN):
@@ -107,7 +107,8 @@ def _median_depth(owner: np.ndarray, depth: np.ndarray) -> float:
                 if depth[row, column]:
                     known[count] = depth[row, column] * 0.001
                     count += 1
-    return float(np.median(known[:count])) if count > 0.2 * own else 0.0
+    known[:count].sort()
+    return (known[count // 2], 2 * known[3 * count // 4] - known[count // 2]) if count > 0.2 * own else (0.0, 0.0)
 
 
 @piece
@@ -122,7 +123,6 @@ def _bounds(shape: Shape, owner: np.ndarray, depth: np.ndarray, lens: Lens, leve
     """Of the surface in view. Noisy depth frays at the outline, so a sample there takes the depth of one further in."""
     shape.low_x = shape.low_y = shape.low_z = math.inf
     shape.high_x = shape.high_y = shape.high_z = -math.inf
-    behind, count = 0.0, 0
     for row in range(MARGIN, SIDE - MARGIN):
         for column in range(MARGIN, SIDE - MARGIN):
             if owner[row, column] != SELF:
@@ -136,14 +136,13 @@ def _bounds(shape: Shape, owner: np.ndarray, depth: np.ndarray, lens: Lens, leve
                 z = shape.depth
             u, v = pixel_of(shape, row, column)
             x, y, height = lift(u, v, steadied(shape, z), lens, level)
-            behind, count = behind + max(steadied(shape, z) - shape.depth, 0.0), count + 1
             shape.low_x, shape.low_y, shape.low_z = min(shape.low_x, x), min(shape.low_y, y), min(shape.low_z, height)
             shape.high_x, shape.high_y, shape.high_z = (
                 max(shape.high_x, x),
                 max(shape.high_y, y),
                 max(shape.high_z, height),
             )
-    shape.farthest = shape.depth + 4 * behind / count  # as for an even slope, so that strays count for little
+
 
 
 @piece

@@ -16,7 +16,8 @@ _STEPS = ((-1, 0), (0, -1), (1, 0), (0, 1))  # left, up, right, down
 def count_contacts(shape: Shape, owner: np.ndarray, depth: np.ndarray, lens: Lens, level: np.ndarray) -> None:
     """Count the neighbours at its depth: above its base they may hold it, and level with its base they may seat it.
 
-    Next to the outline only another segment counts, as noisy depth smears the thing itself over its background.
+    Next to the outline only another segment counts, as noisy depth smears the object itself over its background.
+    What holds it goes on to the rim of the patch, as that fringe does not.
     """
     shape.seat_left, shape.seat_right = math.inf, -math.inf
     slack = shape.noise * abs(level[2, 3] - shape.low_z) / shape.depth + shape.depth / lens[1]
@@ -32,7 +33,8 @@ def count_contacts(shape: Shape, owner: np.ndarray, depth: np.ndarray, lens: Len
                 if owner[r, c] == SELF:
                     continue
                 if owner[r, c] != OTHER or depth[r, c] == 0:
-                    r, c = row + step_y * down, column + step_x * across
+                    reach = (down if step_y else across) if step_y > 0 or owner[r, c] == OTHER else MARGIN
+                    r, c = row + step_y * reach, column + step_x * reach
                 beneath += step_y > 0
                 if depth[r, c] == 0 or owner[r, c] == OUTSIDE:
                     shape.blind += step_y > 0

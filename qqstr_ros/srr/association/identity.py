@@ -163,7 +163,7 @@ def merge(tracks: Rows[Track], beams: np.ndarray, slots: np.ndarray, young_slot:
     young.evidence += old.evidence
     young.hits += old.hits
     young.attached &= old.attached
-    young.left_at = old.last_seen
+    young.left_at, young.watched = old.last_seen, old.watched or not old.misses
     young.new, young.returned = False, young.last_seen
     for axis in range(2):
         if old.whole[axis] and not young.whole[axis] and old.size[axis] > young.size[axis] and not is_hand(young):

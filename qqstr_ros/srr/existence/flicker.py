@@ -5,6 +5,7 @@ from qqstr_ros.srr.existence.records import FLICKER_CELLS
 from qqstr_ros.srr.measures import chance
 from qqstr_ros.srr.records import Track, World
 
+_CROWDED = 30.0  # seconds
 _FADING = 0.1  # 1/s
 
 
@@ -24,11 +25,13 @@ def flicker_at(world: World, track: Track) -> float:
 
 @piece
 def count_flicker(world: World, track: Track) -> None:
+    """In a crowd of plain boxes, a short track is as likely someone who was soon hidden."""
     middle_row, middle_column = _cell(world, track)
+    weight = 1.0 if world.has_shapes else 1 / (1 + _CROWDED * world.birth_rate)
     for row in range(max(middle_row - 1, 0), min(middle_row + 2, FLICKER_CELLS)):
         for column in range(max(middle_column - 1, 0), min(middle_column + 2, FLICKER_CELLS)):
             world.flicker[row, column] += (
-                0.5 ** (abs(row - middle_row) + abs(column - middle_column)) / world.flicker_scale
+                weight * 0.5 ** (abs(row - middle_row) + abs(column - middle_column)) / world.flicker_scale
             )
 
 

@@ -24,6 +24,7 @@ class Existence:
     views: int  # frames since then
     entry_center: Vector2  # the box that was detected then
     entry_size: Vector2
+    entry_covered: bool  # an occluder was beside it
     left_at: float  # when it was last seen before that
     footprint: Annotated[
         np.ndarray, ("f4", FOOTPRINT**2)

@@ -11,6 +11,7 @@ from qqstr_ros.srr.existence.ways import TRACE, Arrival, View, Ways, occluders_o
 from qqstr_ros.srr.records import LONGEST_GAP, NOBODY
 
 _PATIENCE = 0.45  # seconds to wait for a full view of an arrival
+_ABRUPT = 0.6  # share of its box that shows at once
 _GLIMPSE = 3  # frames
 _LEAST_CELLS = 1.8  # of the coarse map, across an object that would show in it
 
@@ -69,22 +70,30 @@ class Auditor:
             is_whole = not (shape["cut_left"] or shape["cut_top"] or shape["cut_right"] or shape["cut_bottom"])
             if (
                 not (track["id"] and track["footprint_samples"])
-                or track["views"] < 3
+                or track["views"] < _GLIMPSE
                 or not (is_whole or shape["border"] or age > _PATIENCE or track["left_at"] > -math.inf)
             ):
                 continue
             self._settled[slot] = appeared
-            if track["flags"] & Flag.HAND or track["size"].min() < _LEAST_CELLS * cell:
+            if not _would_have_shown(track, cell):
                 continue
             center, half = track["entry_center"], track["entry_size"] / 2
             depth, number = float(track["depth"] * track["has_depth"]), int(track["id"])
             entry = np.r_[center - half, center + half]
             way = self._ways.trace(
-                Arrival(appeared, entry, track["size"], track["velocity"], depth, track["left_at"], others - {number})
+                Arrival(appeared, entry, track["center"], track["size"], track["velocity"], depth, track["left_at"], others - {number})
             )
             if not way.exists:
                 cause = Cause.NO_WAY_IN if track["left_at"] == -math.inf else Cause.NO_WAY_BACK
                 yield Surprise(cause, number, start + appeared, start + way.empty_at, int(track["views"]), 1.0)
+
+
+def _would_have_shown(track: np.void, cell: float) -> bool:
+    """Without depth, what stands still is backdrop: an object may grow out of it, or out from behind it."""
+    is_abrupt = track["entry_size"].prod() > _ABRUPT * track["size"].prod() or track["entry_covered"]
+    was_watched = track["watched"] or track["left_at"] == -math.inf
+    is_plain = track["has_depth"] or (is_abrupt and was_watched)
+    return bool(is_plain and track["size"].min() >= _LEAST_CELLS * cell and not track["flags"] & Flag.HAND)
 
 
 def _traces(tracks: np.ndarray, seen: np.ndarray, period: float) -> np.ndarray:

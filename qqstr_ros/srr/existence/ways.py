@@ -40,7 +40,8 @@ class Arrival(NamedTuple):
 
     time: float
     entry: np.ndarray  # left, top, right, bottom of its first detection
-    size: np.ndarray  # pixels
+    center: np.ndarray
+    size: np.ndarray
     velocity: np.ndarray  # pixels a second
     depth: float  # of its centre, metres; 0 if unknown
     left_at: float  # when it was last seen before, or -inf
@@ -102,6 +103,7 @@ class Ways:
         ).any():
             return Way(True)
         holes = (now.occluders == 0) | (self._seen_from_now(views[0], now, arrival.depth)[0] == 0)
+        own = self._cells(np.r_[arrival.center - arrival.size / 3, arrival.center + arrival.size / 3]) > 0
         cells = entry = self._cells(box)
         lasting = np.ones(now.occluders.shape, np.uint8)
         lane = self._cells(
@@ -131,6 +133,8 @@ class Ways:
                 hides &= ~((occluders == 0) & holes) | entry
             sheltered = cells & self._eroded(hides, _CORE * arrival.size)
             if not ((sheltered & lane).any() or glimpses.any()):
+                if span > math.hypot(*arrival.velocity) and hides[own].mean() > 0.5:
+                    continue  # it may have stood there, in depth too ragged to tell
                 if (empty := empty + 1) == 2:
                     return Way(False, view.time)
                 continue

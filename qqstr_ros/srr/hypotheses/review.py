@@ -60,7 +60,8 @@ def open_review(
     for axis in range(2):
         review.center[axis], review.size[axis] = track.seen_center[axis], track.seen_size[axis]
     for place in beam[: track.hypotheses]:
-        if not early and _is_open(place) and speed_of(place) == 0 and place.weight > heaviest:
+        has_fallen_behind = place.falling and world.has_shapes and not track.has_depth
+        if not (early or has_fallen_behind) and _is_open(place) and speed_of(place) == 0 and place.weight > heaviest:
             heaviest, depth = place.weight, place.depth
             for axis in range(2):
                 review.center[axis], review.size[axis] = place.center[axis], place.size[axis]

@@ -24,7 +24,7 @@ def broken_path(history: History, surprise: Surprise) -> Finding | None:
     before, after = (
         [seen for seen in history.sightings if (seen.time >= surprise.time - 1e-6) == later] for later in (False, True)
     )
-    if not (before and after):
+    if not (before and after) or history.was_reached_since(before[-1].time) or history.enclosed_at > before[-1].time:
         return None
     left, back, evidence = before[-1], after[0], 1.5 if math.isnan(surprise.empty_at) else 3.0
     if history.hid_at > left.time and history.occluder:
@@ -43,7 +43,7 @@ def jumped(history: History) -> Finding | None:
     if len(history.sightings) < 6 or history.resting > 0.5:
         return None
     a, _, b, c, _, d = (history.sightings[index] for index in range(-6, 0))
-    if not all(sighting.whole for sighting in (a, b, c, d)) or c.time - b.time > 1.5 * (d.time - c.time):
+    if not all(sighting.whole for sighting in (a, b, c, d)) or c.time - b.time > 2.5 * (d.time - c.time):
         return None
     return _jump(history, b, c, _velocity(a, b), _velocity(c, d))
 
