@@ -11,19 +11,27 @@ from qqstr_ros.scene.events import Expectation
 from qqstr_ros.scene.shapes import STRAY_SAMPLES
 from qqstr_ros.scene.tracks import Tracks
 from qqstr_ros.voe.finding import Finding
-from qqstr_ros.voe.history import History
+from qqstr_ros.voe.histories import Histories
+from qqstr_ros.voe.sighting import Sighting, travel
 
-DOUBTS = 16  # the first cues: each is 0 at best, and can only lower the confidence
+DOUBTS = 17  # the first cues: each is 0 at best, and can only lower the confidence
 CUES = DOUBTS + len(Expectation)
 _STRONGEST = 3.0  # evidence
 _TINY = 0.03  # share of the picture's width
+_LINGERING = 3.0  # seconds
 _RECENT = 1.0  # seconds
 
 
-def cues_of(finding: Finding, present: list[History], tracks: Tracks) -> list[float]:
+def _unsteadiness(before: Sighting, after: Sighting) -> float:
+    """The change of its area, and of its depth where it has not moved across."""
+    leap = abs(after.depth - before.depth) / (before.size + 1e-3) * (travel(before, after) < 0.05 * before.span)
+    return abs(math.log((after.area + 1) / (before.area + 1))) + leap
+
+
+def cues_of(finding: Finding, histories: Histories, tracks: Tracks) -> list[float]:
     history, rows = finding.subject, tracks.rows
     row, recent = rows[rows["id"].searchsorted(history.id)], list(history.sightings)
-    steps = [abs(math.log((b.area + 1) / (a.area + 1))) for a, b in pairwise(recent) if a.whole and b.whole]
+    steps = [_unsteadiness(a, b) for a, b in pairwise(recent) if a.whole and b.whole]
     assert tracks.evidence.camera is not None
     is_piece = row["flags"] & Flag.PIECE > 0 and history.best.depth > 0
     is_about_contact = finding.expectation in (Expectation.GRAVITY_SUPPORT, Expectation.COLLISION)
@@ -41,9 +49,10 @@ def cues_of(finding: Finding, present: list[History], tracks: Tracks) -> list[fl
         fmean(seen.border for seen in recent),
         min(camera_motion / history.best.span, 1.0),
         float(is_piece),
-        float(is_piece and finding.expectation == Expectation.SHAPE_CONSTANCY),  # its outline may have been redrawn
+        is_piece * finding.reshaped,  # its outline may have been redrawn
         float(not history.best.depth),
         math.exp(-history.best.span / (_TINY * tracks.evidence.camera.width)),
-        float(any(each.last.animate for each in present if each.last.meets(history.last, history.best.span))),
+        float(any(each.last.animate for each in histories.present if each.last.meets(history.last, history.best.span))),
+        math.exp((histories.creature_at - tracks.stamp) / _LINGERING),
         *(np.array(list(Expectation)) == finding.expectation).astype(float).tolist(),
     ]

@@ -15,4 +15,5 @@ class Finding:
     sentence: str
     other: History | None = None  # the occluder, support or second object
     place: Sighting | None = None  # if not where the subject was last seen
+    reshaped: float = 0.0  # for a change of look, 0 to 1: how much the area of its outline has changed too
     driven: bool = False  # the subject may be one that moves itself

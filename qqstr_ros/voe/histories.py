@@ -12,11 +12,12 @@ from qqstr_ros.scene.turning import turned_boxes, turned_vectors
 from qqstr_ros.voe.history import History
 from qqstr_ros.voe.sighting import Sighting, gap
 
-_ANIMATE = frozenset({"hand", "gripper", "arm", "person", "robot", "cat", "dog", "bird", "horse"})
+_CREATURES = frozenset({"person", "cat", "dog", "bird", "horse"})
 _HELD = (State.CONTAINED, State.CARRIED)
 _CONVEX = 0.78  # share of its box that a cup or box fills, and a fist with its wrist does not
 _SCREEN = 5.0  # times an object's area
 _BLENDING = 0.3  # seconds
+_LEAST_AGENT = 0.3  # share of an object's area
 _REACH = 0.5  # of an object's sizes
 _UNCOVERING = 1.0  # seconds after a container is lifted, in which the hand that lifts it is still near
 
@@ -26,6 +27,7 @@ class Histories:
         self.by_id: dict[int, History] = {}
         self.present: list[History] = []  # seen in the latest frame
         self.unseen: list[History] = []
+        self.creature_at = -math.inf  # when a person or an animal was last in view
         self._boxes: dict[int, list[float]] = {}
 
     def update(self, tracks: Tracks, quarters: int) -> None:
@@ -46,7 +48,8 @@ class Histories:
             history, word = known.get(number), tracks.vocabulary[label]
             shift = (shift[0] + history.shift[0], shift[1] + history.shift[1]) if history else (0.0, 0.0)
             if detection >= 0:
-                animate = bool(flags & Flag.HAND) or word.lower() in _ANIMATE
+                animate = bool(flags & Flag.HAND) or word.lower() in _CREATURES or word.lower() == "robot"
+                self.creature_at = tracks.stamp if word.lower() in _CREATURES else self.creature_at
                 sighting = Sighting(*shapes[detection], tracks.stamp, *shift, animate)  # type: ignore[call-arg]
                 history = history or History(number, "", sighting, sighting)
                 history.name, history.velocity = f"{word or 'object'} {number}", tuple(velocity)
@@ -87,7 +90,7 @@ class Histories:
                 first.blended_at = second.blended_at = time
 
     def _note_reaches(self, time: float) -> None:
-        agents = [each for each in self.present if each.may_grasp and not (each.free and each.is_measurable)]
+        agents = [each for each in self.present if each.may_grasp and each.seen > 2 and not (each.free and each.is_measurable)]
         for history in self.by_id.values() if agents else ():
             if time - history.enclosed_at < _UNCOVERING:
                 continue
@@ -108,7 +111,7 @@ def _note_hiding(history: History, parent: History | None, state: int, time: flo
 
 
 def _can_reach(agent: Sighting, place: Sighting) -> bool:
-    if not agent.meets(place, _REACH * place.span):
+    if not agent.meets(place, _REACH * place.span) or 0 < agent.area < _LEAST_AGENT * place.area:
         return False
     if not (agent.depth and place.depth):
         return agent.animate

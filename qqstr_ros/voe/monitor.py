@@ -79,7 +79,7 @@ class Monitor:
         return Verdict(violations, self._roles_of(tracks), surprise)
 
     def _confidence(self, finding: Finding, tracks: Tracks) -> float:
-        cues = np.array(cues_of(finding, self.histories.present, tracks), np.float32)
+        cues = np.array(cues_of(finding, self.histories, tracks), np.float32)
         self.weighed.append((finding.subject.id, cues))
         return float(self.calibration(cues[None])[0, 0])
 

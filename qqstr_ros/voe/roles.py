@@ -105,4 +105,6 @@ def _assign(history: History, shares: list[float], picture_width: int) -> None:
         free, agent = free + 0.9 * agent, 0.1 * agent  # the depth shows that nothing drives it from outside
     history.role = ROLES[int(np.argmax([free, environment, agent]))]
     # Small furniture cannot be told from a free object at rest, and has to behave as well.
-    history.free, history.freedom = agent < 0.4 and (free > 0.2 or detached), 1 - agent
+    # Without depth, what is large is a screen or a person as far as can be told.
+    is_judged = history.best.depth > 0 or history.best.span < _SMALL * picture_width
+    history.free, history.freedom = agent < 0.4 and (free > 0.2 or detached) and is_judged, 1 - agent

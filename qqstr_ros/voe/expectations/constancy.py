@@ -14,6 +14,7 @@ _Test = Callable[[list[Sighting], list[Sighting]], tuple[float, str]]  # evidenc
 
 _AFTER = 3  # looks that must agree on a change
 _BEFORE = 8
+_REDRAWN = 0.2  # log area
 _CERTAIN = 7.0  # the most that one look can say against a form, in log probability
 
 
@@ -31,7 +32,8 @@ def changed(history: History) -> Finding | None:
         return None
     end = after[0].time
     when = f"between {start:.1f} s and {end:.1f} s" if end - start > 0.3 else f"at {end:.1f} s"
-    return Finding(Expectation.SHAPE_CONSTANCY, history, evidence, f"{history.name} {change} {when}")
+    reshaped = min(abs(math.log(after[-1].area / next(look.area for look in looks if look.time == start))) / _REDRAWN, 1.0)
+    return Finding(Expectation.SHAPE_CONSTANCY, history, evidence, f"{history.name} {change} {when}", reshaped=reshaped)
 
 
 def _trials(history: History, earlier: list[Sighting], after: list[Sighting]) -> list[tuple[list[Sighting], _Test]]:

@@ -24,7 +24,9 @@ def broken_path(history: History, surprise: Surprise) -> Finding | None:
     before, after = (
         [seen for seen in history.sightings if (seen.time >= surprise.time - 1e-6) == later] for later in (False, True)
     )
-    if not (before and after) or history.was_reached_since(before[-1].time) or history.enclosed_at > before[-1].time:
+    if not (before and after) or history.was_reached_since(before[-1].time):
+        return None
+    if any(before[-1].time <= time <= after[0].time for time in (history.enclosed_at, history.blended_at)):
         return None
     left, back, evidence = before[-1], after[0], 1.5 if math.isnan(surprise.empty_at) else 3.0
     if history.hid_at > left.time and history.occluder:
