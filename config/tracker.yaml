@@ -40,6 +40,8 @@
     detector: "auto"
     # Objects to follow from the first frame, as x, y, w, h in pixels, one after the other.
     # targets: [...]
+    # Words for things to follow as targets, once they show.
+    # find: [...]
     # Names for a detector's numeric labels: the first is for 0, the next for 1.
     # classes: [...]
     # Classes that are made to hold things.
@@ -50,6 +52,8 @@
     model: "facebook/detr-resnet-50"
     # SAM 2.1, of any size: a Hugging Face name, or a folder.
     segmenter: "facebook/sam2.1-hiera-tiny"
+    # The zero-shot detector behind words: a Hugging Face name or a folder; empty for none.
+    words_model: "google/owlvit-base-patch32"
     # Side of the segmenter's input, pixels; 0 for 384 on a CPU and 1024 on a GPU. More is slower.
     segmenter_size: 0
     # Where the models run: auto, cpu, cuda or cuda:N.
@@ -66,6 +70,8 @@
     appearance: "color"
     # Folder of trained weights; empty for the shipped ones.
     weights: ""
+    # The lasting memory's file, or none. If empty, a live camera has one. The same for detector, srr and sra.
+    memory: ""
 
 /**/pose:
   ros__parameters:
@@ -84,6 +90,8 @@
     relation_predictor: true
     # Folder of trained weights; empty for the shipped ones.
     weights: ""
+    # The lasting memory's file, or none. If empty, a live camera has one. The same for detector, srr and sra.
+    memory: ""
 
 /**/sra:
   ros__parameters:
@@ -91,6 +99,8 @@
     refiner: true
     # Folder of trained weights; empty for the shipped ones.
     weights: ""
+    # The lasting memory's file, or none. If empty, a live camera has one. The same for detector, srr and sra.
+    memory: ""
 
 /**/voe:
   ros__parameters:
@@ -103,5 +113,7 @@
   ros__parameters:
     # Length of each object's trail in rviz, seconds.
     trail: 2.0
+    # Put the objects into MoveIt's planning scene.
+    collision_objects: false
     # Broadcast a tf frame for each object, named by its id.
     publish_tf: false

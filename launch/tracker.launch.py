@@ -27,6 +27,8 @@ SETTINGS = {
     "device": "Where the models run: auto, cpu, cuda or cuda:N",
     "weights": "A folder from qqstr train, in place of the shipped weights",
     "fixed_frame": "The tf frame that objects live in, such as odom",
+    "memory": "The lasting memory's file, or none. By default a live camera has one in your data folder",
+    "find": "Words for things to follow as targets, with commas between the things",
     "compress": "Send frames as JPEG and PNG: true or false. On when the detector is not among the nodes",
 }
 SWITCHES = ("loop", "compress", "use_sim_time")

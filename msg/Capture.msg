@@ -5,3 +5,5 @@ float64 time                       # seconds on the tracker's clock, which sente
 builtin_interfaces/Time received   # system time at which the camera node had the picture, for latency
 string optical_frame               # x right, y down, z forward
 string fixed_frame                 # where positions are given; without poses, the optical frame of the first picture
+string[] grippers                  # the tf frames that count as hands
+bool live                          # it is from a camera, not from a recording or the simulator

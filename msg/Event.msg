@@ -7,6 +7,8 @@ string REAPPEARED=reappeared
 string CORRECTED=corrected
 string MISSING=missing
 string VIOLATION=violation
+string TAKEN=taken         # by the hand or gripper that is its parent
+string PUT_DOWN=put_down   # likewise
 
 std_msgs/Header header   # capture time; the fixed frame
 uint32 frame             # as Tracks.number

@@ -9,10 +9,11 @@ sensor_msgs/Image depth                        # 16UC1, millimetres, aligned to 
 sensor_msgs/CompressedImage compressed_color   # JPEG, in place of color when the camera node compresses
 sensor_msgs/CompressedImage compressed_depth   # 16-bit PNG, in place of depth
 
-Evidence[<=1] detections   # boxes that came with the input
+sensor_msgs/Image[<=1] mask                    # 32SC1: 0 for the background, and one value an object
 
-# mask (h, w)       0 background, one value an object
-# pose (4, 4)       from the optical frame to the fixed frame, metres
-# gravity (3)       the unit vector that points down, optical frame
-# grippers (n, 3)   points that count as hands, optical frame, metres
-Array[] arrays
+Evidence[<=1] detections             # boxes that came with the input
+float64[<=16] pose                   # 4 x 4, row-major, metres: from the optical frame to the fixed frame
+geometry_msgs/Vector3[<=1] gravity   # the unit vector that points down, optical frame
+geometry_msgs/Point[] grippers       # points that count as hands, optical frame, metres; NaN for one that is absent
+float64[] rectification              # if a lens's distortion was taken out: x, y to which each point of an even grid
+                                     # over the raw picture went, row by row, in shares of its size

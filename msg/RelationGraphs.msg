@@ -7,7 +7,6 @@ float64 start            # the first of those frames' Capture.time, seconds
 
 Node[] nodes             # in order of id
 Edge[] edges             # in the nodes' order; a node's first edge is the one that its contents follow
-Array node_details       # the reasoner's further fields, a record a node: see qqstr_ros.srr.graphs
-Array edge_details       # likewise, a record an edge
+Surprise[] surprises
 string[] vocabulary      # every label so far
 Evidence evidence

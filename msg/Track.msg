@@ -39,3 +39,10 @@ float64[2] velocity   # pixels a second, less the camera's motion
 geometry_msgs/Point position    # centre in the fixed frame, metres; NaN without depth
 geometry_msgs/Vector3 extent    # size along the optical axes, metres; NaN without depth
 float64 position_sigma          # metres; NaN without depth
+
+geometry_msgs/Quaternion orientation   # of an upright box round it, fixed frame: x along its length, z up
+geometry_msgs/Vector3 size             # that box's length, width and height in metres; zeros if none has been fitted
+
+float64 presence 1.0   # probability that it is in one of its places at all
+float64 flicker        # tracks that came to nothing near it in the last ten seconds
+float64[2] shift       # pixels by which the camera has moved it in this frame

@@ -9,6 +9,7 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from qqstr_ros.memory.knowledge import Memory
     from qqstr_ros.pipeline import Pipeline
     from qqstr_ros.scene.camera import Camera
     from qqstr_ros.scene.detections import Detections
@@ -19,7 +20,18 @@ if TYPE_CHECKING:
     from qqstr_ros.scene.tracks import Tracks
     from qqstr_ros.tracker import Tracker
 
-__all__ = ["Camera", "Detections", "Event", "Frame", "InputError", "Parameters", "Pipeline", "Tracker", "Tracks"]
+__all__ = [
+    "Camera",
+    "Detections",
+    "Event",
+    "Frame",
+    "InputError",
+    "Memory",
+    "Parameters",
+    "Pipeline",
+    "Tracker",
+    "Tracks",
+]
 
 # Loaded on first use, so that `qqstr --help` and light nodes do not pay for numba.
 _HOMES = {
@@ -28,6 +40,7 @@ _HOMES = {
     "Event": "scene.events",
     "Frame": "scene.frame",
     "InputError": "scene.errors",
+    "Memory": "memory.knowledge",
     "Parameters": "scene.parameters",
     "Pipeline": "pipeline",
     "Tracker": "tracker",

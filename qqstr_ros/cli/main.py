@@ -19,7 +19,10 @@ COMMANDS = {
     "eval": "score runs against the truth",
     "sim": "make simulated scenes with their truth",
     "train": "fit a learned part, from the simulator or from recordings",
-    "where": "ask a running graph where an object is",
+    "where": "ask a running graph or a memory file where an object is",
+    "history": "ask them what has happened to an object",
+    "upgrade": "rewrite a bag of an earlier release's messages",
+    "prepare": "compile the kernels and fetch the models, for a quick first start",
 }
 
 
@@ -29,7 +32,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    """Returns the exit status: 0 for a finished run, 2 for bad input, 1 if the system fails it, 130 if interrupted."""
+    """Returns the exit status: 0 if it finished, 2 for bad input, 1 for no match or a failure, 130 if interrupted."""
     words = sys.argv[1:] if words is None else list(words)
     atexit.register(gc.freeze)  # collecting numba's objects on the way out would take a third of a second
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as Ctrl-C does

@@ -32,6 +32,12 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         help="an object to follow from the first frame, in pixels; may be repeated",
     )
     parser.add_argument(
+        "--find", action="append", metavar="WORDS", help="follow what these words describe; may be repeated"
+    )
+    parser.add_argument(
+        "--memory", type=Path, metavar="FILE", help="start from what this file knows, and leave in it what is known"
+    )
+    parser.add_argument(
         "--size",
         type=parse_size,
         metavar="WxH",
@@ -77,6 +83,11 @@ def parameters_from(arguments: argparse.Namespace) -> "Parameters":
         changes["detector"]["detector"] = given["detector"]
     if "target" in given:
         changes["detector"]["targets"] = [number for box in given["target"] for number in box]
+    if "find" in given:
+        changes["detector"]["find"] = given["find"]
+    for node in filter(lambda node: "memory" in names_of(node), changes):  # a robot's settings may name its own
+        is_wanted = "memory" in given and str(given["memory"]).casefold() != "none"
+        changes[node]["memory"] = str(given["memory"].expanduser().absolute()) if is_wanted else "none"
     if "weights" in given:
         if not any(given["weights"].glob("*.onnx")):
             raise InputError(f"{given['weights']}: not a folder of weights (*.onnx) from `qqstr train`")

@@ -50,6 +50,8 @@ class Job:
 def run_inputs(arguments: argparse.Namespace, follow: Follow) -> int:
     """One bad input does not stop the others. Returns the exit status."""
     plan = _plan(arguments.inputs, arguments.output)
+    if arguments.memory and is_parallel(plan, arguments):
+        raise InputError("--memory takes the inputs one after the other; leave out --jobs and --backend")
     job = replace(Job.from_arguments(arguments, follow), show_progress=not is_parallel(plan, arguments))
     job = replace(job, inputs=tuple(path.absolute() for path in arguments.inputs))
     if arguments.backend != "loky":  # a cluster's workers have another working folder

@@ -1,6 +1,7 @@
 """`qqstr track`: recordings to tracks, in this process."""
 
 import argparse
+import logging
 from collections.abc import Generator
 from typing import TYPE_CHECKING
 
@@ -27,8 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
 def follow(source: "Source", parameters: "Parameters", tally: "Tally") -> "Generator[tuple[Frame, Tracks], None, None]":
     from qqstr_ros.pipeline import Pipeline
 
-    pipeline = Pipeline(parameters)
-    for frame in source:
-        yield frame, pipeline.update(frame)
+    with Pipeline(parameters) as pipeline:
+        for frame in source:
+            yield frame, pipeline.update(frame)
+    for words in pipeline.sought:
+        logging.getLogger(__name__).warning("%s: nothing in it matches %r", source.name, words)
     tally.dropped.update(pipeline.dropped)
     tally.surprise = max(tally.surprise, pipeline.surprise)

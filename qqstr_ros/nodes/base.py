@@ -1,22 +1,24 @@
 """The lifecycle that every stage's node shares."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from typing import Any, ClassVar, Generic
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.node import Node
+from rclpy.task import Future
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from qqstr_ros.nodes.graph import NAMESPACE
 from qqstr_ros.nodes.health import Health, Input
-from qqstr_ros.nodes.memory import Memory
 from qqstr_ros.nodes.parameters import GroupT, NodeParameters
+from qqstr_ros.nodes.scratch import Scratch
 from qqstr_ros.nodes.topics import Topic
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.parameters import Parameters
@@ -37,7 +39,7 @@ def fixed_header(message: Any) -> Any:
 class StageNode(LifecycleNode, Generic[GroupT]):
     """A subclass builds its stage in `configure`. What it opens there is closed by `cleanup`, or by a failure.
 
-    With `replay` the node takes those parameters, waits for every input, raises on bad input and leaves no memory.
+    With `replay` the node takes those parameters, waits for every input, raises on bad input and has no scratch file.
     """
 
     name: ClassVar[str]
@@ -53,7 +55,7 @@ class StageNode(LifecycleNode, Generic[GroupT]):
         self._settings: NodeParameters[GroupT] = NodeParameters(
             self, self.name, getattr(replay or Parameters(), self.name)
         )
-        self._memory = Memory(self)
+        self.scratch = Scratch(self)
         self._said = ""
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_service(Trigger, "~/check", self._check)
@@ -101,7 +103,23 @@ class StageNode(LifecycleNode, Generic[GroupT]):
         self.resources.callback(self.destroy_subscription, subscription)
 
     def serve(self, kind: Any, name: str, callback: Callable[[Any, Any], Any]) -> None:
-        self.resources.callback(self.destroy_service, self.create_service(kind, name, callback))
+        """The callback may be a coroutine, and other callbacks run while it waits."""
+        service = self.create_service(kind, name, callback, callback_group=ReentrantCallbackGroup())
+        self.resources.callback(self.destroy_service, service)
+
+    async def within(self, seconds: float, future: Any) -> Any:
+        """The future's result, or None if it takes longer."""
+        first = Future(executor=self.executor)
+
+        def finish(*_: Any) -> None:
+            if not first.done():
+                first.set_result(future.result() if future.done() else None)
+
+        timer = every(self, seconds, finish)
+        future.add_done_callback(finish)
+        result = await first
+        self.destroy_timer(timer)
+        return result
 
     def repeat(self, seconds: float, callback: Callable[[], None]) -> None:
         self.resources.callback(self.destroy_timer, every(self, seconds, callback))
@@ -112,24 +130,12 @@ class StageNode(LifecycleNode, Generic[GroupT]):
         publisher.publish(result)
         self.health.note_frame(cause.capture)
 
-    def persist(
-        self, snapshot: Callable[[], Mapping[str, Any]], restore: Callable[[Any], None], same_launch: bool = False
-    ) -> None:
-        """Take up where a process that died left off, and save once a second for the next."""
-        if not self.live:
-            return
-        try:
-            if arrays := self._memory.recall(same_launch):
-                restore(arrays)
-        except (ValueError, KeyError, TypeError) as error:  # another version wrote it
-            self._memory.report_loss(error)
-        self.repeat(1.0, lambda: self._save(snapshot()))
-
     def close(self) -> None:
-        """The process is ending. The memory stays, as only the launcher knows whether another follows."""
+        """The process is ending. The scratch file stays, as only the launcher knows whether another follows."""
         if self.active:
             self.set_active(False)
         self.resources.close()
+        self.scratch.close()
 
     def destroy_node(self) -> None:
         super().destroy_node()
@@ -162,7 +168,8 @@ class StageNode(LifecycleNode, Generic[GroupT]):
     def on_cleanup(self, state: Any) -> Any:
         self.close()
         self.health = Health()
-        self._memory.forget()
+        if self.live:
+            self.scratch.forget()
         return _SUCCESS
 
     on_shutdown = on_error = on_cleanup
@@ -175,12 +182,6 @@ class StageNode(LifecycleNode, Generic[GroupT]):
                 raise
             self.health.dropped["bad input"] += 1
             self.health.problem = str(error)
-
-    def _save(self, arrays: Mapping[str, Any]) -> None:
-        try:
-            self._memory.save(arrays)
-        except OSError as error:
-            self.get_logger().warning(f"a restart would lose what is known: {error}", once=True)
 
     def _check(self, request: Any, response: Any) -> Any:
         level, response.message = self.health.judge(self._state_machine.current_state[1])

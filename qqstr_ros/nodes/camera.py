@@ -13,7 +13,8 @@ from std_msgs.msg import Bool, Header
 
 import qqstr_ros.msg as msg
 from qqstr_ros.nodes.base import StageNode
-from qqstr_ros.nodes.convert.pictures import UNNAMED_WORLD, pack_camera_info, pack_frame, pack_image
+from qqstr_ros.nodes.convert.arrays import pack_image
+from qqstr_ros.nodes.convert.pictures import UNNAMED_WORLD, pack_camera_info, pack_frame
 from qqstr_ros.nodes.health import Input
 from qqstr_ros.nodes.playback import Playback
 from qqstr_ros.nodes.poses import NoPoseError, Poses
@@ -41,6 +42,9 @@ class CameraNode(StageNode[CameraParameters]):
     def configure(self, parameters: CameraParameters) -> None:
         self._chosen = parameters
         self._number = 0
+        self._is_live = (
+            self.live and parameters.source in ("realsense", "topics") and not self.get_parameter("use_sim_time").value
+        )
         self._stamps = Clock()
         self._frames = self.advertise(FRAMES)
         self._color, self._depth, self._info = (self.advertise(topic) for topic in (COLOR, DEPTH, CAMERA_INFO))
@@ -76,6 +80,8 @@ class CameraNode(StageNode[CameraParameters]):
             received=Time(nanoseconds=time.time_ns()).to_msg(),
             optical_frame=optical_frame,
             fixed_frame=optical_frame if frame.pose is None else fixed_frame,
+            grippers=list(self._chosen.gripper_frames),
+            live=self._is_live,
         )
         header = Header(stamp=Time(nanoseconds=stamp).to_msg(), frame_id=optical_frame)
         if self._frames.get_subscription_count():
@@ -105,7 +111,9 @@ class CameraNode(StageNode[CameraParameters]):
         self.resources.callback(self._stop, reader)
         self._announce()
         self.health.inputs[self._source.name] = self._input = Input()
-        self.persist(self._snapshot, self._restore, same_launch=True)
+        if saved := self.scratch.recall():
+            self._restore(saved)
+        self.repeat(1.0, lambda: self.scratch.save(self._snapshot()))
         reader.start()
 
     def _stop(self, reader: threading.Thread) -> None:

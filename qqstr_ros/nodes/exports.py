@@ -15,35 +15,40 @@ def detections_3d(tracks: Any, layout: Layout) -> Any:
     from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
     array = Detection3DArray(header=tracks.header)
-    for track in _placed(tracks, layout):
-        pose = Pose(position=track.position, orientation=layout.orientation)
+    for track in placed(tracks, layout):
+        pose, size = box_of(track, layout)
         result = ObjectHypothesisWithPose()
         result.hypothesis.class_id, result.hypothesis.score = track.label, track.confidence
         result.pose.pose, result.pose.covariance = pose, covariance_of(track)
         detection = Detection3D(header=tracks.header, id=str(track.id), results=[result])
-        detection.bbox.center, detection.bbox.size = pose, _vector(layout.sizes[track.id])
+        detection.bbox.center, detection.bbox.size = pose, _vector(size)
         array.detections.append(detection)
     return array
 
 
 def object_frames(tracks: Any, layout: Layout, prefix: str) -> list[Any]:
     return [
-        _frame(tracks.header, f"{prefix}object_{track.id}", xyz(track.position), layout)
-        for track in _placed(tracks, layout)
+        _frame(tracks.header, f"{prefix}object_{track.id}", xyz(track.position), layout.turn_of(track.id))
+        for track in placed(tracks, layout)
     ]
 
 
 def view_frame(header: Any, layout: Layout, prefix: str) -> Any:
     """An upright frame among the objects, for a viewer to orbit."""
-    return _frame(header, f"{prefix}view", layout.middle - layout.up * layout.unit / 2, layout)
+    return _frame(header, f"{prefix}view", layout.middle - layout.up * layout.unit / 2, layout.orientation)
 
 
-def _placed(tracks: Any, layout: Layout) -> list[Track]:
+def box_of(track: Any, layout: Layout) -> tuple[Any, list[float]]:
+    """The pose and the sides of its upright box."""
+    return Pose(position=track.position, orientation=layout.turn_of(track.id)), layout.sizes[track.id].tolist()
+
+
+def placed(tracks: Any, layout: Layout) -> list[Track]:
     return [track for track in tracks.tracks if track.id in layout.centers and math.isfinite(track.position.x)]
 
 
-def _frame(header: Any, name: str, position: Any, layout: Layout) -> Any:
-    transform = Transform(translation=_vector(position), rotation=layout.orientation)
+def _frame(header: Any, name: str, position: Any, orientation: Any) -> Any:
+    transform = Transform(translation=_vector(position), rotation=orientation)
     return TransformStamped(header=header, child_frame_id=name, transform=transform)
 
 

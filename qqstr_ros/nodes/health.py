@@ -9,8 +9,7 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from qqstr_ros.nodes.network import hint
-
-SILENCE = 2.0  # seconds without a message after which an input is silent
+from qqstr_ros.scene.limits import SILENCE
 
 
 @dataclass(slots=True)

@@ -14,23 +14,29 @@ _DOWN_THE_PICTURE = np.array([0.0, 1.0, 0.0])
 
 
 class Layout:
-    """Centres in the fixed frame, and sizes along upright axes: ahead of the camera, to its left, and up."""
+    """Centres in the fixed frame, and upright boxes. Those that are not fitted lie along the camera's heading."""
 
     def __init__(self, tracks: Tracks) -> None:
         seen = tracks.evidence
         self._camera = seen.camera or Camera.typical(640, 480)
-        self._pose = np.eye(4) if seen.fixed_pose is None else seen.fixed_pose
+        self.pose = np.eye(4) if seen.fixed_pose is None else seen.fixed_pose
         self._flat = not np.isfinite(tracks.rows["position"]).any()
-        axes = self._pose[:3, :3] @ _upright(_DOWN_THE_PICTURE if seen.gravity is None or self._flat else seen.gravity)
+        axes = self.pose[:3, :3] @ _upright(_DOWN_THE_PICTURE if seen.gravity is None or self._flat else seen.gravity)
         self.up, self.orientation = axes[:, 2], quaternion_of(axes)
+        self.axes = axes
+        self._turns: dict[int, Any] = {}
         self.centers: dict[int, np.ndarray] = {}
         self.sizes: dict[int, np.ndarray] = {}
         for row in tracks.rows[(tracks.rows["state"] != State.LOST) & ~tracks.rows["scenery"]]:
             center = self.locate(row["position"], row["box"])
             if center is not None:
                 self.centers[int(row["id"])], self.sizes[int(row["id"])] = center, self._size(row)
+                if row["size"][0] > 0:
+                    self._turns[int(row["id"])] = Quaternion(
+                        **dict(zip("xyzw", row["orientation"].tolist(), strict=True))
+                    )
         centers, sizes = list(self.centers.values()), list(self.sizes.values())
-        self.middle = np.median(centers, axis=0) if centers else transform(self._pose, np.array([0, 0, _FLAT_DEPTH]))
+        self.middle = np.median(centers, axis=0) if centers else transform(self.pose, np.array([0, 0, _FLAT_DEPTH]))
         self.unit = (
             float(np.quantile(np.max(sizes, axis=1), 0.3)) if sizes else 0.1
         )  # a typical object's size, for text
@@ -39,10 +45,15 @@ class Layout:
         """None if its depth is unknown while that of others is not."""
         if self._flat and min(box[2:]) > 0:
             middle = np.add(box[:2], np.divide(box[2:], 2))
-            return transform(self._pose, self._camera.lift(middle, np.array(_FLAT_DEPTH)))
+            return transform(self.pose, self._camera.lift(middle, np.array(_FLAT_DEPTH)))
         return np.array(position) if np.isfinite(position).all() else None
 
+    def turn_of(self, object_id: int) -> Any:
+        return self._turns.get(object_id, self.orientation)
+
     def _size(self, row: np.void) -> np.ndarray:
+        if row["size"][0] > 0:
+            return np.maximum(row["size"], 0.005)
         if np.isfinite(row["extent"]).all():
             return np.maximum(row["extent"][[2, 0, 1]], 0.005)
         width, height = row["box"][2:] * _FLAT_DEPTH / (self._camera.fx, self._camera.fy)

@@ -1,6 +1,5 @@
 """Brings the nodes up in order and down in reverse, and back up when one has been respawned."""
 
-from contextlib import suppress
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -14,7 +13,7 @@ from std_srvs.srv import Trigger
 from qqstr_ros.nodes.base import every
 from qqstr_ros.nodes.graph import MANAGER, NAMESPACE, STAGES
 from qqstr_ros.nodes.member import Member
-from qqstr_ros.nodes.memory import Memory
+from qqstr_ros.nodes.scratch import Scratch
 from qqstr_ros.srv import ManageNodes
 
 _COMMAND = ManageNodes.Request
@@ -47,8 +46,8 @@ class LifecycleManagerNode(Node):
     def __init__(self, live: bool = True, **options: Any) -> None:
         options.setdefault("namespace", NAMESPACE)
         super().__init__(MANAGER, **options)
-        self._memory = Memory(self) if live else None
-        self._goal = str(self._memory.recall(same_launch=True).get("goal", "active")) if self._memory else "active"
+        self._scratch = Scratch(self) if live else None
+        self._goal = str(self._scratch.recall().get("goal", "active")) if self._scratch else "active"
         self._members = [Member(self, name, self._reconcile) for name in STAGES]
         self._waiting: list[Any] = []  # futures of commands
         self._said = ""
@@ -65,8 +64,8 @@ class LifecycleManagerNode(Node):
         return self._pursue("unconfigured")
 
     def close(self) -> None:
-        if self._memory:
-            self._memory.forget()
+        if self._scratch:
+            self._scratch.forget()
 
     def _pursue(self, goal: str) -> Any:
         for earlier in self._waiting:
@@ -143,9 +142,8 @@ class LifecycleManagerNode(Node):
             self.get_logger().info(f"waiting for {slow}; a first start compiles kernels and may download a model")
 
     def _report(self) -> None:
-        if self._memory:
-            with suppress(OSError):  # the stages say so
-                self._memory.save({"goal": self._goal})
+        if self._scratch:
+            self._scratch.save({"goal": self._goal})
         reached, text = self._outcome(self._goal)
         complete = all(member.state == self._goal for member in self._members)
         status = DiagnosticStatus(

@@ -12,7 +12,7 @@ from geometry_msgs.msg import Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from qqstr_ros.nodes.convert.perceived import point
+from qqstr_ros.nodes.convert.arrays import point
 from qqstr_ros.nodes.layout import Layout
 from qqstr_ros.outputs.drawing import color_of
 from qqstr_ros.scene.events import Event
@@ -142,5 +142,7 @@ class MarkerPainter:
         marker = Marker(header=self._header, ns=group, id=key, type=kind, lifetime=_LIFETIME)
         marker.scale, marker.color = Vector3(x=x, y=y, z=z), ColorRGBA(r=red, g=green, b=blue, a=float(alpha))
         if center is not None:
-            marker.pose.position, marker.pose.orientation = point(center), self._layout.orientation
+            is_body = group in ("objects", "ghosts", "outlines")
+            marker.pose.position = point(center)
+            marker.pose.orientation = self._layout.turn_of(key) if is_body else self._layout.orientation
         return marker

@@ -33,7 +33,7 @@ class Recorder:
         recorded = [*_EVERY_FRAME, topics.EVENTS]
         with suppress(InputError):
             recorded.append(topics.tf_static())
-        types = _types()
+        types = message_types()
         for topic in recorded:
             name = topic.name if topic.name.startswith("/") else f"/{NAMESPACE}/{topic.name}"
             kind = f"{topic.kind.__module__.split('.')[0]}/msg/{topic.kind.__name__}"
@@ -53,6 +53,12 @@ class Recorder:
 
 @contextmanager
 def recording(node: Node, path: Path, inputs: Sequence[Path] = ()) -> Iterator[Recorder]:
+    with new_bag(path, inputs) as writer:
+        yield Recorder(node, writer)
+
+
+@contextmanager
+def new_bag(path: Path, inputs: Sequence[Path]) -> Iterator[Writer]:
     """The bag appears when it is whole. It replaces an earlier recording, and nothing else."""
     files = {f"{path.name}.mcap": None, "metadata.yaml": rb".*qqstr_ros/msg/Verdict"}
     staging = Staging(path, files, inputs)
@@ -61,7 +67,7 @@ def recording(node: Node, path: Path, inputs: Sequence[Path] = ()) -> Iterator[R
         writer = Writer(staging.path("bag") / path.name, version=9, storage_plugin=StoragePlugin.MCAP)
         writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         with writer:
-            yield Recorder(node, writer)
+            yield writer
         for name in files:
             (writer.path / name).replace(staging.path(name))
         staging.publish()
@@ -69,7 +75,7 @@ def recording(node: Node, path: Path, inputs: Sequence[Path] = ()) -> Iterator[R
         staging.discard()
 
 
-def _types() -> Any:
+def message_types() -> Any:
     types = get_typestore(Stores.ROS2_JAZZY)
     prefixes = [*os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep), sys.prefix]  # the last is make's .venv
     folder = next(each for prefix in prefixes if (each := Path(prefix, "share/qqstr_ros/msg")).is_dir())

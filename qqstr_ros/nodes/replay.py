@@ -17,7 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 from qqstr_ros.nodes.camera import stamp_of
 from qqstr_ros.nodes.convert.reasoned import unpack_tracks, unpack_verdict
 from qqstr_ros.nodes.graph import MANAGER, NAMESPACE, STAGES, node_class
-from qqstr_ros.nodes.topics import TRACKS, VERDICTS
+from qqstr_ros.nodes.topics import CLICKS, FACTS, TRACKS, VERDICTS
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters import Parameters
 from qqstr_ros.scene.tracks import Tracks
@@ -33,6 +33,7 @@ _PRIVATE = {
 }
 _QUIET = ["--ros-args", "--log-level", "fatal", "--disable-external-lib-logs", "--disable-rosout-logs"]
 _OWN_TF = ["--remap", "/tf_static:=tf_static"]
+_UNPUBLISHED = (FACTS.name, CLICKS.name)
 _PATIENCE = 30.0  # seconds
 
 
@@ -72,6 +73,7 @@ class Replay:
         self._spin_until(lambda: len(self._received) == 2 and detector.previous is not previous)
         verdict = unpack_verdict(self._received[VERDICTS.name])
         self.surprise = max(self.surprise, verdict.surprise)
+        self._spin_until(lambda: self._nodes["sra"].descriptions == detector.descriptions)
         tracks = verdict.apply(unpack_tracks(self._received[TRACKS.name]))
         self._frames, self._events = self._frames + 1, self._events + len(tracks.events)
         self._spin_until(lambda: self._recorder is None or self._recorder.holds(self._frames, self._events))
@@ -114,6 +116,7 @@ class Replay:
             self._recorder = stack.enter_context(recording(self._reader, self._record, self._inputs))
             self._spin_until(lambda: len(self._nodes["visualizer"].health.inputs) == 3)  # frames, tracks, verdicts
         inputs = [each for node in (self._reader, *self._nodes.values()) for each in node.subscriptions]
+        inputs = [each for each in inputs if not each.topic_name.endswith(_UNPUBLISHED)]
         self._spin_until(lambda: all(each.get_publisher_count() for each in inputs))
 
     def _failures(self) -> list[Exception]:

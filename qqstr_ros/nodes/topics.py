@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from geometry_msgs.msg import PointStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Bool
@@ -29,6 +30,9 @@ RELATIONS = Topic("relations", msg.RelationGraphs, _RESULTS)
 TRACKS = Topic("tracks", msg.Tracks, _RESULTS)
 VERDICTS = Topic("verdicts", msg.Verdict, _RESULTS)
 EVENTS = Topic("events", msg.Event, QoSProfile(depth=200, durability=DurabilityPolicy.TRANSIENT_LOCAL))
+DESCRIPTIONS = Topic("descriptions", msg.Description, QoSProfile(depth=500))
+FACTS = Topic("facts", msg.Fact, QoSProfile(depth=50))
+CLICKS = Topic("/clicked_point", PointStamped, _RESULTS)
 MARKERS = Topic("markers", MarkerArray, _RESULTS)
 ANNOTATED = Topic("annotated", Image, _PICTURES)
 COLOR = Topic("color/image_raw", Image, _PICTURES)
@@ -38,8 +42,12 @@ CAMERA_INFO = Topic("color/camera_info", CameraInfo, _PICTURES)
 
 
 def objects() -> Topic:
-    """Like the next two, it needs a package that may be missing, and raises InputError then."""
+    """Like the next three, it needs a package that may be missing, and raises InputError then."""
     return Topic("objects", require("vision_msgs.msg", "the topic 'objects'").Detection3DArray, _RESULTS)
+
+
+def planning_scene() -> Topic:
+    return Topic("/planning_scene", require("moveit_msgs.msg", "collision_objects").PlanningScene, _RESULTS)
 
 
 def tf() -> Topic:

@@ -1,4 +1,4 @@
-"""Tracks to what other tools show: markers, the annotated picture, Detection3DArray and tf frames."""
+"""Tracks to what other tools show: markers, the annotated picture, boxes, tf frames and collision objects."""
 
 from collections import deque
 from collections.abc import Callable
@@ -6,22 +6,28 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from std_msgs.msg import Header
 
 from qqstr_ros.nodes import topics
 from qqstr_ros.nodes.base import StageNode
-from qqstr_ros.nodes.convert.pictures import pack_image, unpack_frame
+from qqstr_ros.nodes.clicks import clicked_box
+from qqstr_ros.nodes.convert.arrays import pack_image, xyz
+from qqstr_ros.nodes.convert.pictures import unpack_frame
 from qqstr_ros.nodes.convert.reasoned import unpack_event, unpack_tracks
 from qqstr_ros.nodes.exports import detections_3d, object_frames, view_frame
 from qqstr_ros.nodes.graph import NAMESPACE
 from qqstr_ros.nodes.layout import Layout
 from qqstr_ros.nodes.markers import MarkerPainter, cleared
-from qqstr_ros.nodes.topics import ANNOTATED, FRAMES, MARKERS, TRACKS, VERDICTS, Topic, newest
+from qqstr_ros.nodes.planning import PlanningScene
+from qqstr_ros.nodes.topics import ANNOTATED, CLICKS, FRAMES, MARKERS, TRACKS, VERDICTS, Topic, newest
 from qqstr_ros.outputs.annotate import Alarms, annotate, canvas
+from qqstr_ros.scene.camera import transform
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.events import Event
 from qqstr_ros.scene.parameters.visualizer import VisualizerParameters
 from qqstr_ros.scene.tracks import Tracks
+from qqstr_ros.srv import SetTarget
 
 
 class VisualizerNode(StageNode[VisualizerParameters]):
@@ -37,12 +43,21 @@ class VisualizerNode(StageNode[VisualizerParameters]):
         self._prefix = f"{self.get_namespace() if self.live else NAMESPACE}/".lstrip("/")
         self._markers, self._annotated = self.advertise(MARKERS), self.advertise(ANNOTATED)
         self._advertise_optional(parameters.publish_tf)
+        self._scene = self.advertise(topics.planning_scene()) if parameters.collision_objects else None
+        self._planning = PlanningScene(self._prefix)
+        self._shown: tuple[Any, Tracks, Layout] | None = None
+        self._view: np.ndarray | None = None  # from the view frame to the fixed frame
+        self._set_target = self.create_client(SetTarget, "set_target")
+        self.resources.callback(self.destroy_client, self._set_target)
+        self.hear(CLICKS, self._on_click)
         self._scopes: dict[str, ExitStack] = {}
         self.resources.callback(self._stop_listening)
         self.repeat(0.25, self._follow_demand)
 
     def set_active(self, active: bool) -> None:
         super().set_active(active)
+        if self._scene and self._shown and (removals := self._planning.changes(self._shown[0], None)):
+            self._scene.publish(removals)
         if self._header.frame_id:
             self._markers.publish(cleared(self._header))
 
@@ -51,7 +66,9 @@ class VisualizerNode(StageNode[VisualizerParameters]):
         alarms = pictures or _is_read(self._markers)
         self._listen_if(pictures, FRAMES, self._frames.append)
         self._listen_if(alarms, VERDICTS, self._on_verdict)
-        self._listen_if(alarms or _is_read(self._objects) or _is_read(self._tf), newest(TRACKS), self._on_tracks)
+        self._listen_if(
+            alarms or any(map(_is_read, (self._objects, self._tf, self._scene))), newest(TRACKS), self._on_tracks
+        )
         if not pictures:
             self._frames.clear()
 
@@ -83,7 +100,7 @@ class VisualizerNode(StageNode[VisualizerParameters]):
         tracks, self._header = unpack_tracks(message), message.header
         alarms = self._alarms.update(replace(tracks, events=self._violations))
         self._violations = []
-        if any(map(_is_read, (self._markers, self._objects, self._tf))):
+        if any(map(_is_read, (self._markers, self._objects, self._tf, self._scene))):
             self._show_in_3d(message, tracks, alarms)
         frame = next((each for each in self._frames if each.capture.number == message.capture.number), None)
         if frame is not None:
@@ -94,8 +111,9 @@ class VisualizerNode(StageNode[VisualizerParameters]):
 
     def _show_in_3d(self, message: Any, tracks: Tracks, alarms: list[Event]) -> None:
         layout, header = Layout(tracks), message.header
+        self._shown = message, tracks, layout
         if self._tf_static and layout.centers and self._viewed != header.frame_id:
-            self._viewed = header.frame_id
+            self._viewed, self._view = header.frame_id, np.c_[layout.axes, layout.middle - layout.up * layout.unit / 2]
             self._tf_static.publish(self._tf_static.msg_type(transforms=[view_frame(header, layout, self._prefix)]))
         if _is_read(self._markers):
             self._markers.publish(self._painter.paint(tracks, layout, alarms, header))
@@ -103,6 +121,29 @@ class VisualizerNode(StageNode[VisualizerParameters]):
             self._objects.publish(detections_3d(message, layout))
         if self._tf and _is_read(self._tf):
             self._tf.publish(self._tf.msg_type(transforms=object_frames(message, layout, self._prefix)))
+        if self._scene and (changes := self._planning.changes(message, layout)):
+            self._scene.publish(changes)
+
+    def _on_click(self, click: Any) -> None:
+        if self._shown is None:
+            return
+        message, tracks, layout = self._shown
+        frames = {
+            f"{self._prefix}view": self._view,
+            message.capture.optical_frame: layout.pose,
+            message.header.frame_id: np.eye(4),
+        }
+        try:
+            if (pose := frames.get(click.header.frame_id)) is None:
+                raise InputError(
+                    f"it is in {click.header.frame_id}; make one of {', '.join(frames)} rviz's fixed frame"
+                )
+            x, y, w, h = clicked_box(transform(pose, np.array(xyz(click.point))), tracks, layout)
+        except InputError as error:
+            self.get_logger().warning(f"the clicked point makes no target: {error}")
+            return
+        asked = self._set_target.call_async(SetTarget.Request(x=x, y=y, w=w, h=h))
+        asked.add_done_callback(lambda done: self.get_logger().info(f"clicked point: {done.result().message}"))
 
 
 def _is_read(publisher: Any) -> bool:

@@ -62,7 +62,7 @@ class Story:
                 self._note_violation(event)
             elif event.kind in (Kind.HIDDEN, Kind.CORRECTED):
                 self._note_place(event, tracks)
-            elif event.id in self._open:
+            elif event.id in self._open and event.kind not in (Kind.TAKEN, Kind.PUT_DOWN):
                 self._close(event.id, event)
             if event.kind == Kind.ENTERED and event.frame > 1:
                 self._newcomers[event.id] = event.time

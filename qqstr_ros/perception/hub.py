@@ -1,5 +1,8 @@
 """Where pretrained models come from, and where they run."""
 
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,7 +13,7 @@ import numpy as np
 from qqstr_ros.scene.errors import InputError, MissingExtraError
 
 IMAGENET = np.array([(123.675, 116.28, 103.53), (58.395, 57.12, 57.375)], np.float32)  # mean and spread of R, G, B
-_FILES = ["*.json", "*.safetensors"]
+_FILES = ["*.json", "*.safetensors", "*.txt"]
 _PATIENCE = 5.0  # seconds for the hub's first answer
 
 
@@ -45,6 +48,18 @@ def fetch(name: str) -> str:
             f"model {name}: it is no folder, is not in the cache, and could not be fetched ({cause:.120}); "
             f"fetch it ahead with: hf download {name}"
         ) from error
+
+
+def background_worker(name: str) -> ThreadPoolExecutor:
+    """A thread for a model, which lets the stages that keep up with the camera have the cores first."""
+
+    def give_way() -> None:
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 5)
+        import torch
+
+        torch.set_num_threads(max(1, len(os.sched_getaffinity(0)) // 2))
+
+    return ThreadPoolExecutor(1, name, initializer=give_way)
 
 
 def choose_device(wanted: str) -> str:

@@ -13,6 +13,7 @@ from qqstr_ros.perception.egomotion.anchor import Anchor
 from qqstr_ros.perception.egomotion.judge import EgoMotion
 from qqstr_ros.perception.geometry.lifting import lift
 from qqstr_ros.perception.geometry.planes import PlaneFinder, Surfaces
+from qqstr_ros.perception.geometry.uprights import fit_uprights
 from qqstr_ros.perception.lighting import Lighting
 from qqstr_ros.perception.regions import cells_of
 from qqstr_ros.perception.request import Request
@@ -70,6 +71,9 @@ class Vision:
         self._detectors.restore(snapshot)
         self._egomotion = EgoMotion(snapshot.get("pose"))
 
+    def forget_target(self, number: int) -> None:
+        self._detectors.forget_target(number)
+
     def update(self, frame: Frame, targets: list[np.ndarray], previous: Tracks | None, anchor: Anchor) -> Detections:
         if self._camera is not None and frame.camera.size != self._camera.size:
             saved = self._detectors.snapshot()
@@ -105,6 +109,8 @@ def _measured(found: Detections, view: View, surfaces: Surfaces | None) -> Detec
         found.depth, found.support, found.gravity = view.coarse_depth(), surfaces.support, surfaces.gravity
         found.noise = surfaces.noise
         found.centers, found.extents = lift(found.boxes, depths, own, frame.camera, surfaces.support, surfaces.noise)
+        if surfaces.support is not None and surfaces.gravity is not None:
+            found.uprights = fit_uprights(found, depths, own, frame.camera)
     return found
 
 

@@ -23,6 +23,7 @@ _BY_BOX = {
     "appearance": ((APPEARANCE_SIZE,), np.float32),
     "centers": ((3,), np.float64),
     "extents": ((3,), np.float64),
+    "uprights": ((6,), np.float64),
 }
 _BY_FRAME: dict[str, tuple[int | None, ...]] = {"support": (4,), "gravity": (3,), "grippers": (None, 3)}
 

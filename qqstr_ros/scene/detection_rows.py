@@ -16,6 +16,7 @@ _UNKNOWN: dict[str, Any] = {
     "appearance": np.nan,
     "centers": np.nan,
     "extents": np.nan,
+    "uprights": np.nan,
     "patches": 0,
     "shapes": 0,
     "instances": 0,

@@ -50,6 +50,8 @@ class Detections:
     # (4, 4) the pose as tf has it, where `pose` is that less its drift and jumps. Positions are given by this one.
     given_pose: np.ndarray | None = None
     grippers: np.ndarray | None = None  # (k, 3) optical frame, in view or not. That of row i has the instance -1 - i.
+    # (n, 6) an upright box: the direction of its length in the optical frame, then length, width and height in metres.
+    uprights: np.ndarray | None = None
 
     @property
     def fixed_pose(self) -> np.ndarray | None:

@@ -12,6 +12,8 @@ class Kind(StrEnum):
     CORRECTED = "corrected"  # an earlier belief is withdrawn
     MISSING = "missing"
     VIOLATION = "violation"
+    TAKEN = "taken"  # by the hand or gripper that is its parent
+    PUT_DOWN = "put_down"  # likewise
 
 
 class Expectation(StrEnum):

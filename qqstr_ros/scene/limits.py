@@ -17,3 +17,7 @@ def require_picture_size(width: float, height: float, place: object) -> None:
         raise InputError(
             f"{place}: the size {width:.0f}x{height:.0f} is beyond the limit of 1 to {MAX_PICTURE_SIDE} pixels a side"
         )
+
+
+SILENCE = 2.0  # seconds without a message, past which an input counts as having stopped
+UNWATCHED_HALF_LIFE = 1200.0  # seconds out of view that halve a confidence: someone may have moved it

@@ -52,6 +52,8 @@ TRACK = np.dtype(
         ("position", "f8", 3),  # centre in the fixed frame, metres; NaN without depth
         ("extent", "f8", 3),  # metres, along the optical axes; NaN without depth
         ("position_sigma", "f8"),  # metres; NaN without depth
+        ("orientation", "f8", 4),  # x, y, z, w of an upright box round it, fixed frame: x along its length, z up
+        ("size", "f8", 3),  # that box's length, width and height in metres; zeros if none has been fitted
         ("presence", "f8"),  # probability that it is in one of its places at all
         ("flicker", "f8"),  # tracks that came to nothing near it in the last ten seconds
         ("shift", "f8", 2),  # pixels by which the camera has moved it in this frame

@@ -1,6 +1,6 @@
 """The spatial relation analyst: selects among the hypotheses, and says what is where and what happened."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ from qqstr_ros.sra.refining import ANSWER, CONDITION, gather
 from qqstr_ros.sra.sentences import events_of
 from qqstr_ros.sra.step import analyse
 from qqstr_ros.sra.story import TELLING
+from qqstr_ros.sra.uprights import Uprights
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 
 _MOST_REFINED = 512  # in one frame
@@ -32,6 +33,7 @@ class RelationAnalyst:
         self.refiner: Model | None = load_network("trajectories", parameters.weights) if parameters.refiner else None
         self._features = np.zeros((_MOST_REFINED, CONDITION), np.float32)
         self._rows, self._places = Stock(TRACK), Stock(PLACE)
+        self.names: Mapping[int, str] = {}  # by id: what the user calls an object, in place of its label
         self._make_room(0)
         self.reset()
 
@@ -50,13 +52,15 @@ class RelationAnalyst:
 
     def _make_room(self, count: int) -> None:
         """Buffers that frames share."""
-        self._used, self._spare, self._tellings = np.empty(count, MEMO), np.empty(count, MEMO), np.empty(count, TELLING)
+        self._used, self._spare = np.empty(count, MEMO), np.empty(count, MEMO)
+        self._tellings = np.empty(2 * count, TELLING)
 
     def reset(self) -> None:
         """Forget everything."""
         self._use(self._default_camera)
         self._memos: np.ndarray = np.empty(0, MEMO)
         self._number = 0
+        self._uprights: Uprights | None = None
 
     def _use(self, camera: Camera) -> None:
         self._camera, self._size = camera, (float(camera.width), float(camera.height))
@@ -74,7 +78,7 @@ class RelationAnalyst:
         if camera is not self._camera and camera is not None:
             self._use(camera)
         nodes, edges, stamp, count = graphs.nodes, graphs.edges, float(graphs.stamp), len(graphs.nodes)
-        if count > len(self._tellings):
+        if count > len(self._used):
             self._make_room(2 * count)
         self._spare, self._used = self._used, self._spare
         before, self._memos, tellings = self._memos, self._used[:count], self._tellings
@@ -89,6 +93,11 @@ class RelationAnalyst:
         tracks = Tracks(
             graphs.number, stamp, rows, places[:place_count], graphs.vocabulary, [], graphs.evidence, graphs.surprises
         )
+        if self._uprights or graphs.evidence.uprights is not None:
+            self._uprights = self._uprights or Uprights()
+            self._uprights.fit(tracks)
+        if self.names:
+            _rename(tracks, self.names)
         if event_count:
             for telling in tellings[:event_count].tolist():
                 tracks.events.extend(events_of(telling, tracks, graphs.start))
@@ -104,3 +113,12 @@ class RelationAnalyst:
             self.refiner(self._features[:1])
         self.update(RelationGraphs(1, 0.0, 0.0, np.empty(0, NODE), np.empty(0, EDGE), [], Detections(np.empty((0, 4)))))
         self.reset()
+
+
+def _rename(tracks: Tracks, names: Mapping[int, str]) -> None:
+    tracks.vocabulary = vocabulary = list(tracks.vocabulary)
+    for row, object_id in enumerate(tracks.id.tolist()):
+        if name := names.get(object_id):
+            if name not in vocabulary:
+                vocabulary.append(name)
+            tracks.rows["label"][row] = vocabulary.index(name)

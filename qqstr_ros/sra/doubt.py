@@ -6,12 +6,12 @@ import numpy as np
 
 from qqstr_ros.scene.boxes import iou
 from qqstr_ros.scene.compiled import Record, piece
+from qqstr_ros.scene.limits import UNWATCHED_HALF_LIFE
 from qqstr_ros.scene.tracks import State
 from qqstr_ros.sra.memory import row_of
 from qqstr_ros.sra.selection import corners
 from qqstr_ros.srr.graphs import Relation
 
-UNWATCHED_HALF_LIFE = 1200.0  # seconds: someone may have moved it
 SIGMAS = 1.95  # on each of two axes, for 90% on both
 _COVERED = 0.9
 _DEPTH_ERROR = 0.005  # metres

@@ -16,6 +16,9 @@ MEMO = np.dtype(
         ("pending", "u1"),  # what the next event will give, if it lasts
         ("pending_parent", "i4"),
         ("pending_time", "f8"),
+        ("hand", "i4"),  # that the last event left it in, or NO_PARENT
+        ("pending_hand", "i4"),
+        ("hand_time", "f8"),
         ("watched", "f8"),  # when its place was last in the picture
         ("box", "f8", 4),  # in the last frame
         ("edge", "i4"),  # its leading one

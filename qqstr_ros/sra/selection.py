@@ -71,6 +71,8 @@ def write_row(node: Record, leader: Record, chosen: Record, width: float, height
     clip_box(leader, width, height, row.box)
     for axis in range(3):
         row.position[axis], row.extent[axis] = leader.position[axis], node.extent[axis]
+        row.orientation[axis] = row.size[axis] = 0.0
+    row.orientation[3] = 1.0
     row.velocity[0], row.velocity[1] = leader.velocity[0], leader.velocity[1]
 
 

@@ -50,6 +50,11 @@ def events_of(telling: tuple, tracks: Tracks, start: float) -> Iterator[Event]:
     elif turn == Turn.CAME_BACK_ELSEWHERE:
         yield event(Kind.CORRECTED, before_parent, f"{name} was not in {called(before_parent)} after all")
         yield event(Kind.REAPPEARED, NO_PARENT, f"{name} turned up elsewhere at {at}")
+    elif turn == Turn.TAKEN:
+        yield event(Kind.TAKEN, after_parent, f"{name} was taken by {called(after_parent)} at {at}")
+    elif turn == Turn.PUT_DOWN:
+        where = "down" if after_parent == NO_PARENT else f"into {called(after_parent)}"
+        yield event(Kind.PUT_DOWN, before_parent, f"{name} was put {where} by {called(before_parent)} at {at}")
     elif turn == Turn.MERGED:
         yield event(Kind.CORRECTED, NO_PARENT, f"{name} turned out to be {called(after_parent)} at {at}")
     else:

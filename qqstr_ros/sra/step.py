@@ -4,6 +4,7 @@ import numpy as np
 
 from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.sra.doubt import inherit_doubt, own_confidence, write_region
+from qqstr_ros.sra.handling import tell_handling
 from qqstr_ros.sra.refining import apply
 from qqstr_ros.sra.selection import break_cycle, choose, write_places, write_row
 from qqstr_ros.sra.story import tell
@@ -44,6 +45,8 @@ def analyse(
     for index in range(len(nodes)):
         inherit_doubt(rows, own, index)
         event_count += tell(nodes[index], edges[chosen[index]], rows[index], memos[index], time, tellings[event_count])
+        edge = edges[chosen[index]]
+        event_count += tell_handling(nodes, nodes[index], edge, memos[index], time, tellings[event_count])
         for field in range(4):
             memos[index].box[field] = rows[index].box[field]
     return place_count, event_count

@@ -27,6 +27,8 @@ class Turn(IntEnum):
     CAME_BACK_ELSEWHERE = 4
     MERGED = 5
     FORGOTTEN = 6
+    TAKEN = 7  # by after_parent
+    PUT_DOWN = 8  # by before_parent, into after_parent if there is one
 
 
 # One event, before it is put into words.
@@ -73,8 +75,8 @@ def tell(node: Record, chosen: Record, row: Record, memo: Record, time: float, t
     telling.confidence = 1 - node.presence if now == Whereabouts.MISSING else row.confidence
     if node.lost:
         telling.turn, telling.after_parent = (Turn.MERGED if node.same_as else Turn.FORGOTTEN), node.same_as
-        return not node.new and (node.same_as != 0 or memo.told < Whereabouts.AWAY)
-    if node.new:
+        return not node.is_new and (node.same_as != 0 or memo.told < Whereabouts.AWAY)
+    if node.is_new:
         telling.turn = Turn.ENTERED
         return True
     if now == memo.told and (now != Whereabouts.INSIDE or parent == memo.told_parent):

@@ -33,7 +33,7 @@ def count(tracks: Rows[Track], slots: np.ndarray) -> tuple[int, int]:
 @piece
 def write_node(world: World, track: Track, detections: Rows[Detection], start: float, node: Node) -> None:
     node.id, node.label, node.flags, node.same_as = track.id, track.label, track.flags, track.same_as
-    node.scenery, node.new, node.lost = track.scenery, track.new, track.lost
+    node.scenery, node.is_new, node.lost = track.scenery, track.new, track.lost
     node.detection = NOBODY if track.detection == NOBODY or track.inferred else detections[track.detection].row
     node.edges = track.hypotheses if track.misses else 1
     node.existence = 1 - math.exp(-1.5 * track.evidence - 0.5)
@@ -47,7 +47,7 @@ def write_node(world: World, track: Track, detections: Rows[Detection], start: f
 
 @piece
 def write_seen(world: World, tracks: Rows[Track], track: Track, start: float, edge: Edge) -> None:
-    held = track.grip > HELD and track.holder != NOBODY and not tracks[track.holder].misses
+    held = track.grip > HELD and track.holder != NOBODY and (track.told_grip or not tracks[track.holder].misses)
     held = held and tracks[track.holder].id != 0 and not tracks[track.holder].lost
     edge.parent = tracks[track.holder].id if held else NO_PARENT
     edge.relation, edge.probability, edge.moving = Relation.NONE, 1.0, track.moving

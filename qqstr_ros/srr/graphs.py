@@ -30,7 +30,7 @@ class Node:
     same_as: int  # on its last frame, the id of the object that it turned out to be; else 0
     flags: Byte
     scenery: bool
-    new: bool  # its first frame
+    is_new: bool  # its first frame
     lost: bool  # its last frame
     existence: float  # probability that it is no ghost
     presence: float  # probability that it is in one of its edges' places at all

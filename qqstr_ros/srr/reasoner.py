@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,7 @@ from qqstr_ros.srr.association.detections import DROP_REASONS
 from qqstr_ros.srr.association.gating import PAIRS_EACH
 from qqstr_ros.srr.association.occluders import MOST_COVERS
 from qqstr_ros.srr.association.records import Detection, Extra, Pair
+from qqstr_ros.srr.editing import Editor
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
 from qqstr_ros.srr.grid import Grid
 from qqstr_ros.srr.hypotheses.beam import SPARE
@@ -62,6 +63,7 @@ class RelationReasoner:
         self._reviews = np.zeros(_MOST_REVIEWS, dtype_of(Review))
         self._features = np.zeros((_MOST_REVIEWS, CANDIDATES, FEATURES), np.float32)
         self._nodes, self._edges = Stock(NODE), Stock(EDGE)
+        self.keeps_ids = False  # through a recording that starts again
         self.reset()
 
     @cached_property
@@ -118,7 +120,9 @@ class RelationReasoner:
         time = self._clock.read(float(time))
         if self._clock.restarted:
             _LOG.info("time is back at its start, as when a recording loops: starting afresh")
+            last_id = self._worlds[0]["last_id"] * self.keeps_ids
             self.reset()
+            self.editor.reserve_ids(last_id)
             self._clock.read(time)
         given = detections
         if given.gravity is not None:
@@ -133,8 +137,7 @@ class RelationReasoner:
         vocabulary = self._vocabulary
         labels = np.zeros(len(boxes), np.int32) if detections.labels is None else vocabulary.numbers(detections.labels)
 
-        reason, publish = self._kernels
-        bad, reviews, node_count, edge_count = reason(
+        bad, reviews, node_count, edge_count = self._kernels[0](
             *self._memory,
             boxes,
             scores,
@@ -149,16 +152,29 @@ class RelationReasoner:
         if reviews and self.predictor:
             logits = self.predictor(self._features[:reviews])
             step.answer(self._worlds, self._tracks, self._beams, self._reviews, logits)
-        nodes, edges = self._nodes.take(node_count), self._edges.take(edge_count)
-        edge_count = publish(*self._memory[:5], self._start, nodes, edges)
-        if self._quarters:
-            self._turn_back(nodes, edges[:edge_count])
-        graphs = RelationGraphs(self._number, time, self._start, nodes, edges[:edge_count], vocabulary.names, given)
+        graphs = self._publish(node_count, edge_count, time, given)
         if detections.shapes is not None:
             world, upright = self._worlds[0], replace(checked_detections(detections), camera=self._viewpoint.camera)
             slots, rows = self._order[: world["tracks"]], self._detections["row"]
             graphs.surprises = self._auditor.update(upright, world, self._tracks, slots, rows, self._start)
         return graphs
+
+    @property
+    def editor(self) -> Editor:
+        return Editor(self._worlds, self._tracks, self._beams, self._order, self._vocabulary, self._quarters)
+
+    def revised(self, graphs: RelationGraphs) -> RelationGraphs:
+        """The latest frame's graphs, once the editor has been at work. That frame holds no surprise."""
+        slots = self._order[: self._worlds[0]["tracks"]]
+        edges = int(self._tracks["hypotheses"][slots].clip(1).sum())
+        return self._publish(np.count_nonzero(self._tracks["id"][slots]), edges, graphs.stamp, graphs.evidence)
+
+    def _publish(self, node_count: int, edge_count: int, time: float, evidence: Detections) -> RelationGraphs:
+        nodes, edges = self._nodes.take(node_count), self._edges.take(edge_count)
+        edges = edges[: self._kernels[1](*self._memory[:5], self._start, nodes, edges)]
+        if self._quarters:
+            self._turn_back(nodes, edges)
+        return RelationGraphs(self._number, time, self._start, nodes, edges, self._vocabulary.names, evidence)
 
     def _turn_back(self, nodes: np.ndarray, edges: np.ndarray) -> None:
         back = -self._quarters
@@ -202,35 +218,5 @@ class RelationReasoner:
         self.update(Detections(np.empty((0, 4))), 0.0)
         if self.predictor:
             step.answer(self._worlds, self._tracks, self._beams, self._reviews, self.predictor(self._features[:1])[:0])
+        self.editor.warm_up()
         self.reset()
-
-    def snapshot(self) -> dict[str, np.ndarray]:
-        """All that is known, as plain arrays that `restore` takes."""
-        slots = self._order[: self._worlds[0]["tracks"]].copy()
-        return {
-            "world": self._worlds.copy(),
-            "slots": slots,
-            "tracks": self._tracks[slots],
-            "beams": self._beams[slots],
-            "labels": np.array(self._vocabulary.names, dtype=str),
-            "clock": np.array([self._number, self._start, *astuple(self._clock)[:4]]),
-            "viewpoint": self._viewpoint.snapshot(),
-        }
-
-    def restore(self, snapshot: dict[str, np.ndarray]) -> None:
-        """Carry on from a snapshot that this version took with the same parameters."""
-        self.reset()
-        slots, beams = snapshot["slots"], snapshot["beams"]
-        layouts = snapshot["world"].dtype.names, snapshot["tracks"].dtype.names, beams.dtype.names, beams.shape[1]
-        expected = dtype_of(World).names, dtype_of(Track).names, dtype_of(Hypothesis).names, self._beams.shape[1]
-        if layouts != expected or snapshot["world"][0]["capacity"] != self._parameters.capacity:
-            raise InputError("the snapshot was taken by another version, or with another beam or capacity")
-        self._worlds[:], self._tracks[slots], self._beams[slots] = snapshot["world"], snapshot["tracks"], beams
-        self._worlds["learned"] = self.predictor is not None
-        self._order[:] = np.concatenate([slots, np.setdiff1d(self._order, slots)])
-        for label in snapshot["labels"].tolist()[len(self._vocabulary.names) :]:
-            self._vocabulary.number(label)
-        number, self._start, *clock = snapshot["clock"].tolist()
-        self._clock = Clock(*clock) if len(clock) > 1 else Clock(self._start, *clock)
-        self._number, self._had_extras = int(number), True
-        self._viewpoint.restore(snapshot["viewpoint"])

@@ -1,7 +1,6 @@
 """Follows the camera from frame to frame, and says how each change of it moves the picture."""
 
 import math
-from dataclasses import astuple
 
 import numpy as np
 
@@ -63,11 +62,3 @@ class Viewpoint:
         if detections.given_pose is not None:
             worlds[0]["pose"] = checked_matrix("Detections.given_pose", detections.given_pose, 4)[:3]
         worlds[0]["change"], worlds[0]["zoom"] = change, zoom
-
-    def snapshot(self) -> np.ndarray:
-        return np.array([*astuple(self._camera), self._posed, *self._pose.ravel()])
-
-    def restore(self, values: np.ndarray) -> None:
-        width, height, fx, fy, cx, cy, posed = values[:7].tolist()
-        self._camera, self._posed = Camera(int(width), int(height), fx, fy, cx, cy), bool(posed)
-        self._pose = values[7:].reshape(4, 4)

@@ -90,7 +90,9 @@ class Histories:
                 first.blended_at = second.blended_at = time
 
     def _note_reaches(self, time: float) -> None:
-        agents = [each for each in self.present if each.may_grasp and each.seen > 2 and not (each.free and each.is_measurable)]
+        agents = [
+            each for each in self.present if each.may_grasp and each.seen > 2 and not (each.free and each.is_measurable)
+        ]
         for history in self.by_id.values() if agents else ():
             if time - history.enclosed_at < _UNCOVERING:
                 continue

@@ -5,6 +5,7 @@ import yaml
 
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.tracks import NO_PARENT, PLACE, TRACK, State, Tracks
 
 FPS = 15
@@ -47,7 +48,7 @@ def nested_tracks(count=4, stamp=20.0):
     rows["box"] = [[310, 250, 20, 20], [100, 250, 20, 20], [300, 210, 40, 60], [270, 190, 100, 90]]
     rows["position"] = [[0, 0.04, 1], [-0.4, 0.04, 1], [0, 0, 1], [0, -0.01, 1]]
     rows["extent"], rows["position_sigma"] = [[0.04] * 3, [0.04] * 3, [0.08, 0.12, 0.08], [0.2] * 3], 0.01
-    rows["detection"] = -1
+    rows["detection"], rows["presence"], rows["orientation"][:, 3] = -1, 1, 1
     places = np.zeros(2, PLACE)
     places["id"], places["parent"], places["state"], places["probability"] = 1, [3, 5], State.CONTAINED, [0.93, 0.07]
     places["box"], places["position"] = rows["box"][0], rows["position"][0]
@@ -66,3 +67,42 @@ def tracks_message(tracks, number=1):
     message = pack_tracks(tracks, header)
     message.header, message.capture = header, Capture(number=number, time=tracks.stamp, fixed_frame="odom")
     return message
+
+
+class Stages:
+    """Live nodes in this process, fed one frame at a time."""
+
+    def __init__(self, probe, names=("sra", "srr", "detector"), grippers=(), live=False, **parameters):
+        from qqstr_ros.nodes import topics
+
+        self._probe, self._number, self._capture = probe, 0, {"grippers": grippers, "live": live}
+        self.nodes = {name: probe.start(name, detector="external", hands=0, **parameters) for name in names}
+        self.tracks, self._frames = probe.collect(topics.TRACKS), probe.publisher(topics.FRAMES)
+
+    def await_links(self):
+        chain = ("/frames", "/detections", "/relations", "/tracks")
+        inputs = [it for node in (self._probe.node, *self.nodes.values()) for it in node.subscriptions]
+        self._probe.until(
+            lambda: all(it.get_publisher_count() for it in inputs if it.topic_name.endswith(chain)), "links"
+        )
+
+    def send(self, frame):
+        from qqstr_ros.msg import Capture
+
+        from qqstr_ros.nodes.convert.pictures import pack_frame
+
+        self._number += 1
+        message = pack_frame(frame)
+        message.capture = Capture(number=self._number, time=frame.time, **self._capture)
+        self._frames.publish(message)
+
+    def update(self, frame):
+        self.send(frame)
+        self._probe.until(lambda: self.tracks and self.tracks[-1].capture.number == self._number, "tracks")
+        return self.tracks[-1].tracks
+
+
+def cup_frame(time, **parts):
+    boxes = cup_boxes(time)
+    found = Detections(np.array([box[1:] for box in boxes]), np.full(len(boxes), 0.95), [box[0] for box in boxes])
+    return Frame(1, time, CAMERA, detections=found, **parts)

@@ -1,6 +1,7 @@
 """The graph as it runs on a robot: one process a node."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -62,8 +63,8 @@ def test_the_graph_comes_up_answers_and_obeys_its_manager(probe, tmp_path, capsy
         history = probe.collect(topics.EVENTS)  # a late subscriber
         probe.until(lambda: (Event.HIDDEN, ball) in [(event.kind, event.id) for event in history], "past events")
         assert main(["where", "ball", "--namespace", probe.namespace, "--timeout", "20"]) == 0
-        assert capsys.readouterr().out.startswith(f"ball {ball} is in cup {cup}, since ")
-        assert "open cup" in run_example(probe.namespace)
+        assert capsys.readouterr().out.startswith(f"ball {ball} is in cup {cup}; last seen ")
+        assert main(["history", "dragon", "--namespace", probe.namespace, "--timeout", "20"]) == 1
 
         assert probe.call(ManageNodes, "manage_nodes", command=COMMAND.PAUSE).success
         assert not probe.call(Trigger, "is_active").success
@@ -87,13 +88,16 @@ def test_the_graph_comes_up_answers_and_obeys_its_manager(probe, tmp_path, capsy
     assert "Traceback" not in graph.log
 
 
-def run_example(namespace):
-    command = [sys.executable, Path(__file__).parents[2] / "examples/fetch_ball.py", "--ros-args"]
-    command += ["-r", f"/qqstr/where_is:={namespace}/where_is"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as example:
-        line = example.stderr.readline()
-        example.send_signal(signal.SIGINT)
-        return line
+def test_the_example_fetches_the_simulated_ball_by_its_shape(probe, tmp_path):
+    camera, detector = {"source": "sim", "width": 320, "height": 240}, {"detector": "depth"}
+    settings = write_settings(tmp_path / "settings.yaml", camera=camera, detector=detector)
+    command = [sys.executable, Path(__file__).parents[2] / "examples/fetch.py", "the", "ball", "--ros-args"]
+    command += [word for name in ("where_is", "tell") for word in ("-r", f"/qqstr/{name}:={probe.namespace}/{name}")]
+    tracks = probe.collect(topics.TRACKS, matched=False)
+    with Processes(probe.namespace, settings):
+        probe.until(lambda: tracks and any(it.state == Track.CARRIED for it in tracks[-1].tracks), "a shuffle", STARTUP)
+        said = subprocess.run(command, stderr=subprocess.PIPE, text=True, timeout=60, check=True).stderr
+    assert re.search(r"red object \d+ is in .*open object .*grasp \d+ cm wide at .*told the tracker", said, re.DOTALL)
 
 
 def is_active(status, name):

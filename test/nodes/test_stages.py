@@ -12,41 +12,16 @@ import pytest
 pytest.importorskip("qqstr_ros.msg", reason="needs ROS 2 and the built messages: run make setup")
 
 from nodes.harness import STARTUP
-from nodes.stories import CAMERA, cup_boxes, write_cup_story
-from qqstr_ros.msg import Capture, Track
+from nodes.stories import CAMERA, Stages, cup_frame, write_cup_story
+from qqstr_ros.msg import Track
 from qqstr_ros.srv import SetTarget, WhereIs
 from rclpy.qos import QoSProfile
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 
 from qqstr_ros.nodes import topics
-from qqstr_ros.nodes.convert.pictures import pack_frame
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.frame import Frame
-
-
-class Stages:
-    def __init__(self, probe, names=("sra", "srr", "detector"), **parameters):
-        self._probe, self._number = probe, 0
-        self.nodes = {name: probe.start(name, detector="external", hands=0, **parameters) for name in names}
-        self.tracks, self._frames = probe.collect(topics.TRACKS), probe.publisher(topics.FRAMES)
-
-    def send(self, frame):
-        self._number += 1
-        message = pack_frame(frame)
-        message.capture = Capture(number=self._number, time=frame.time)
-        self._frames.publish(message)
-
-    def update(self, frame):
-        self.send(frame)
-        self._probe.until(lambda: self.tracks and self.tracks[-1].capture.number == self._number, "tracks")
-        return self.tracks[-1].tracks
-
-
-def cup_frame(time, **parts):
-    boxes = cup_boxes(time)
-    found = Detections(np.array([box[1:] for box in boxes]), np.full(len(boxes), 0.95), [box[0] for box in boxes])
-    return Frame(1, time, CAMERA, detections=found, **parts)
 
 
 @pytest.mark.parametrize("use_sim_time", [False, True])

@@ -74,5 +74,5 @@ def test_a_restored_stage_still_knows_its_target_and_does_not_take_the_first_box
     first, later = frames_of([picture((BALL, YELLOW)), picture((BALL, BLUE), ((200, 40, 24, 24), YELLOW))])
     before, after = Perception(parameters), Perception(parameters)
     before.update(first)
-    after.restore(before.snapshot())
+    after.restore(before.snapshot(), later.time)
     assert target_boxes(after.update(later))[0] == pytest.approx([200, 40, 24, 24], abs=3)

@@ -1,16 +1,14 @@
 """What must hold on any input. Each seed makes a jumble of boxes that move, overlap, vanish and jump."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from odd import assert_sound
 from scripted import SIZE
 
-from qqstr_ros import Detections, Parameters, Tracker
+from qqstr_ros import Camera, Detections, Frame, Parameters, Pipeline, Tracker
 from qqstr_ros.scene.detection_rows import take
-from qqstr_ros.scene.parameters import SrrParameters
+from qqstr_ros.scene.facts import Fact, Telling
 from qqstr_ros.scene.tracks import NO_PARENT
-from qqstr_ros.srr.reasoner import RelationReasoner
 
 
 def jumble(seed):
@@ -76,14 +74,12 @@ def test_the_order_of_detections_changes_nothing(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_restored_snapshot_carries_on_as_the_original(seed):
-    frames = list(jumble(seed))
-    original, restored = RelationReasoner(SrrParameters(), SIZE), RelationReasoner(SrrParameters(), SIZE)
-    for found, time in frames[:100]:
-        original.update(found, time)
-    restored.restore(original.snapshot())
-    for found, time in frames[100:]:
-        a, b = original.update(found, time), restored.update(replace(found), time)
-        for name in ("id", "parent", "probability", "box"):
-            np.testing.assert_array_equal(a.edges[name], b.edges[name])
-        assert list(a.vocabulary) == list(b.vocabulary)
+def test_whatever_is_remembered_or_told_the_tracks_stay_sound(seed, tmp_path):
+    frames, rng = list(jumble(seed)), np.random.default_rng(seed)
+    for part in (frames[:100], frames[100:]):
+        with Pipeline(Parameters(sra={"memory": str(tmp_path / "memory")})) as pipeline:
+            for found, time in part:
+                assert_sound(tracks := pipeline.update(Frame(1, time, Camera.typical(*SIZE), detections=found)))
+                if len(tracks) and rng.random() < 0.2:
+                    fact = Fact(Telling(rng.integers(1, 6)), *rng.choice(tracks.id, 2).tolist())
+                    pipeline._tracker.reasoner.editor.apply(fact, np.ones((1, 3)))

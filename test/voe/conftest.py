@@ -5,12 +5,13 @@ import pytest
 from qqstr_ros import Tracker
 from qqstr_ros.perception.stage import Perception
 from qqstr_ros.scene.events import Expectation
+from qqstr_ros.scene.parameters.perception import DetectorParameters
 from qqstr_ros.sim.physics.families import make_trial
 from qqstr_ros.voe.monitor import Monitor
 
 
 def _track(frames):
-    perception, tracker = Perception(), Tracker((320, 240))
+    perception, tracker = Perception(DetectorParameters(outlines=False)), Tracker((320, 240))
     return [tracker.update(perception.update(frame), frame.time) for frame in frames]
 
 

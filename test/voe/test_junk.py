@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from qqstr_ros import Camera, Detections, Tracks
+from qqstr_ros import Camera, Detections, Tracker
+from qqstr_ros.perception.shapes.surveyor import Surveyor
 from qqstr_ros.scene.detections import Flag
+from qqstr_ros.scene.network import load_network
 from qqstr_ros.scene.patches import cut_patches
-from qqstr_ros.scene.tracks import PLACE, TRACK
 from qqstr_ros.voe.monitor import Monitor
 
 CAMERA = Camera.typical(160, 120)
@@ -34,7 +35,7 @@ def junk(seed, frames=120):
         yield number, time, segments, colors[segments], depth
 
 
-def detections(seed, segments, color, depth):
+def detections(seed, surveyor, time, segments, color, depth):
     values = np.unique(segments[segments > 0])
     pixels = [np.argwhere(segments == value)[:, ::-1] for value in values]
     boxes = np.array([(*p.min(axis=0), *(np.ptp(p, axis=0) + 1)) for p in pixels], float).reshape(-1, 4)
@@ -47,15 +48,15 @@ def detections(seed, segments, color, depth):
     else:
         found.depth = depth[1::2, 1::2].astype(np.float32)
         found.support, found.gravity = (FLOOR, -FLOOR[:3]) if seed % 4 > 1 else (None, None)
+    found.shapes = surveyor.measure(found, time)
     return found
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(16))
 def test_whatever_is_seen_the_verdict_is_well_formed(seed):
-    monitor = Monitor()
-    for number, time, *pictures in junk(seed):
-        evidence = detections(seed, *pictures)
-        verdict = monitor.update(Tracks(number, time, np.zeros(0, TRACK), np.zeros(0, PLACE), [], [], evidence))
+    monitor, tracker, surveyor = Monitor(), Tracker(CAMERA.size), Surveyor(load_network("forms"))
+    for _, time, *pictures in junk(seed):
+        verdict = monitor.update(tracker.update(detections(seed, surveyor, time, *pictures), time))
         assert 0 <= verdict.surprise <= 1
         assert all(0.5 <= v.confidence <= 1 and np.isfinite(v.box).all() for v in verdict.violations)

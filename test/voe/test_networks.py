@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
-from qqstr_ros.voe.forms import CHANNELS, FORMS
 
+from qqstr_ros import Parameters
+from qqstr_ros.perception.shapes.forms import CHANNELS
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.network import load_network, weights_file
+from qqstr_ros.scene.shapes import FORMS
 from qqstr_ros.voe.roles import FEATURES, ROLES
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
@@ -31,7 +33,7 @@ def test_the_shipped_roles_beat_the_simple_rule():
 def test_training_writes_weights_that_load(tmp_path):
     forms.train([], tmp_path, seed=0, solids=5, epochs=2)
     assert load_network("forms", tmp_path)(np.zeros((1, CHANNELS, 24, 24), np.float32)).shape == (1, len(FORMS) + 2)
-    assert weights_file("forms", tmp_path).parent == tmp_path
+    assert weights_file("forms", Parameters(voe={"weights": str(tmp_path)}).detector.weights).parent == tmp_path
 
 
 @pytest.mark.parametrize("part", [roles, forms])

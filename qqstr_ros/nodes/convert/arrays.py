@@ -1,26 +1,20 @@
 """numpy arrays and records to messages, by field name."""
 
-import ast
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import fields
-from functools import cache, lru_cache, wraps
+from array import array
+from collections.abc import Callable, Sequence
+from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
-from numpy.lib.format import descr_to_dtype, dtype_to_descr
-from numpy.lib.recfunctions import repack_fields
+from geometry_msgs.msg import Point
+from sensor_msgs.msg import Image
 
-from qqstr_ros.msg import Array
 from qqstr_ros.scene.errors import InputError
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
-
-
-def pack_array(name: str, array: np.ndarray) -> Any:
-    message = Array(name=name, dtype=_describe(array.dtype), shape=array.shape)
-    message.data.frombytes(array.tobytes())
-    return message
+_ENCODINGS = {"bgr8": ("u1", 3), "mono8": ("u1", 1), "16UC1": ("u2", 1), "32SC1": ("i4", 1), "32FC1": ("f4", 1)}
+_NAMES = {(np.dtype(kind), channels): name for name, (kind, channels) in _ENCODINGS.items()}
 
 
 def refusing(unpack: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -32,24 +26,66 @@ def refusing(unpack: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
             return unpack(*arguments, **options)
         except InputError:
             raise
-        except (ValueError, TypeError, LookupError, SyntaxError, OverflowError) as error:
+        except (ValueError, TypeError, LookupError, OverflowError) as error:
             raise InputError(f"a malformed {type(arguments[0]).__name__} message: {error}") from error
 
     return checked
 
 
-def unpack_array(message: Any) -> np.ndarray:
-    return np.frombuffer(message.data, _parse(message.dtype)).reshape(message.shape)
+def flat(values: Any, code: str) -> "array[Any]":
+    """A message's list of numbers, of the C type with this code. Empty for None."""
+    return array(code, b"" if values is None else np.asarray(values, code).tobytes())
 
 
-def pack_arrays(value: Any, skip: Collection[str]) -> list[Any]:
-    """The arrays among a dataclass's fields."""
-    found = ((field.name, getattr(value, field.name)) for field in fields(value) if field.name not in skip)
-    return [pack_array(name, np.asarray(array)) for name, array in found if array is not None]
+def shaped(numbers: Any, shape: tuple[int, ...]) -> Any:
+    return np.asarray(numbers).reshape(shape)[()] if len(numbers) else None
 
 
-def unpack_arrays(messages: Iterable[Any]) -> dict[str, Any]:
-    return {message.name: unpack_array(message) for message in messages}
+def point(values: Any, kind: Any = Point) -> Any:
+    x, y, z = map(float, values)
+    return kind(x=x, y=y, z=z)
+
+
+def pack_points(points: np.ndarray | None, kind: Any = Point) -> list[Any]:
+    return [] if points is None else [point(each, kind) for each in np.reshape(points, (-1, 3)).tolist()]
+
+
+def unpack_points(messages: Sequence[Any]) -> np.ndarray | None:
+    return np.array([xyz(each) for each in messages]) if messages else None
+
+
+def pack_image(picture: np.ndarray) -> Any:
+    height, width, channels = np.atleast_3d(picture).shape
+    encoding = _NAMES[picture.dtype, channels]
+    message = Image(height=height, width=width, encoding=encoding, step=width * channels * picture.itemsize)
+    message.data.frombytes(np.ascontiguousarray(picture).data.cast("B"))
+    return message
+
+
+def unpack_image(message: Any) -> np.ndarray:
+    kind, channels = _ENCODINGS[message.encoding]
+    picture = np.frombuffer(message.data, kind).reshape(message.height, message.width, channels)
+    return picture if channels > 1 else picture[..., 0]
+
+
+def pack_columns(rows: np.ndarray | None, kind: Any) -> list[Any]:
+    """No message for None; else one, with a list for each field of the records."""
+    if rows is None:
+        return []
+    message = kind()
+    for name in rows.dtype.names or ():
+        column = rows[name]
+        setattr(message, name, column.tolist() if column.dtype == bool else flat(column, column.dtype.char))
+    return [message]
+
+
+def unpack_columns(messages: Sequence[Any], dtype: np.dtype, count: int) -> np.ndarray | None:
+    if not messages:
+        return None
+    rows = np.zeros(count, dtype)
+    for name in dtype.names or ():
+        rows[name] = np.asarray(getattr(messages[0], name)).reshape(count, *dtype[name].shape)
+    return rows
 
 
 def pack_records(rows: np.ndarray, kind: Any, vocabulary: Sequence[str] = ()) -> list[Any]:
@@ -60,8 +96,11 @@ def pack_records(rows: np.ndarray, kind: Any, vocabulary: Sequence[str] = ()) ->
             if form == "label":
                 message.label = vocabulary[value]
             elif form == "xyz":
-                point = getattr(message, name)
-                point.x, point.y, point.z = value
+                vector = getattr(message, name)
+                vector.x, vector.y, vector.z = value
+            elif form == "xyzw":
+                turn = getattr(message, name)
+                turn.x, turn.y, turn.z, turn.w = value
             else:
                 setattr(message, name, value)
     return messages
@@ -75,43 +114,24 @@ def unpack_records(messages: Sequence[Any], kind: Any, dtype: np.dtype, vocabula
             index = {label: place for place, label in enumerate(vocabulary)}
             values = [index[label] for label in values]
         elif form == "xyz":
-            values = [xyz(point) for point in values]
+            values = [xyz(each) for each in values]
+        elif form == "xyzw":
+            values = [(*xyz(each), each.w) for each in values]
         rows[name] = values
     return rows
 
 
-def pack_details(rows: np.ndarray, kind: Any) -> Any:
-    """The fields of records that their message has no place for."""
-    return pack_array("", repack_fields(rows[other_fields(rows.dtype, kind)]))
-
-
-def unpack_details(message: Any, rows: np.ndarray) -> None:
-    details = unpack_array(message) if message.data else None
-    if details is not None:
-        rows[list(details.dtype.names or ())] = details
-
-
-def other_fields(dtype: np.dtype, kind: Any) -> list[str]:
-    known = kind.get_fields_and_field_types()
-    return [name for name in dtype.names or () if name not in known]
-
-
-def xyz(point: Any) -> tuple[float, float, float]:
-    return point.x, point.y, point.z
+def xyz(vector: Any) -> tuple[float, float, float]:
+    return vector.x, vector.y, vector.z
 
 
 @cache
 def _shared_fields(dtype: np.dtype, kind: Any) -> list[tuple[str, str]]:
-    forms = {"string": "label", "geometry_msgs/Point": "xyz", "geometry_msgs/Vector3": "xyz"}
+    forms = {
+        "string": "label",
+        "geometry_msgs/Point": "xyz",
+        "geometry_msgs/Vector3": "xyz",
+        "geometry_msgs/Quaternion": "xyzw",
+    }
     types = kind.get_fields_and_field_types()
     return [(name, forms.get(types[name], "plain")) for name in dtype.names or () if name in types]
-
-
-@lru_cache(maxsize=64)
-def _describe(dtype: np.dtype) -> str:
-    return repr(dtype_to_descr(dtype))
-
-
-@lru_cache(maxsize=64)
-def _parse(description: str) -> np.dtype:
-    return descr_to_dtype(ast.literal_eval(description))

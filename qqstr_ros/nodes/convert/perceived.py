@@ -4,14 +4,41 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point
+from geometry_msgs.msg import Vector3
 
 import qqstr_ros.msg as msg
-from qqstr_ros.nodes.convert.arrays import pack_arrays, refusing, unpack_arrays, xyz
+from qqstr_ros.nodes.convert.arrays import (
+    flat,
+    pack_columns,
+    pack_image,
+    pack_points,
+    point,
+    refusing,
+    shaped,
+    unpack_columns,
+    unpack_image,
+    unpack_points,
+    xyz,
+)
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.checks import checked_detections
-from qqstr_ros.scene.detections import Detections
+from qqstr_ros.scene.detections import APPEARANCE_SIZE, Detections
 from qqstr_ros.scene.hands import KEYPOINTS, Hands
+from qqstr_ros.scene.patches import PATCH
+from qqstr_ros.scene.shapes import SHAPE
+
+# Evidence's lists of numbers, each with its type and shape.
+_NUMBERS: dict[str, tuple[str, tuple[int, ...]]] = {
+    "flags": ("B", (-1,)),
+    "instances": ("i", (-1,)),
+    "appearance": ("f", (-1, APPEARANCE_SIZE)),
+    "uprights": ("d", (-1, 6)),
+    "noise": ("d", ()),
+    "support": ("d", (4,)),
+    "pose": ("d", (4, 4)),
+    "given_pose": ("d", (4, 4)),
+    "motion": ("d", (3, 3)),
+}
 
 
 def pack_camera(camera: Camera | None) -> Any:
@@ -25,11 +52,11 @@ def unpack_camera(message: Any) -> Camera:
     return Camera(message.width, message.height, message.fx, message.fy, message.cx, message.cy)
 
 
-def pack_evidence(found: Detections) -> Any:
+def pack_evidence(found: Detections, pictures: bool = True) -> Any:
     boxes = np.asarray(found.boxes, float).reshape(-1, 4)
     scores = np.ones(len(boxes)) if found.scores is None else np.asarray(found.scores, float)
     labels = [""] * len(boxes) if found.labels is None else found.labels
-    return msg.Evidence(
+    message = msg.Evidence(
         detections=[
             msg.Detection(box=box, score=score, label=str(label))
             for box, score, label in zip(boxes, scores.tolist(), labels, strict=True)
@@ -37,8 +64,18 @@ def pack_evidence(found: Detections) -> Any:
         scored=found.scores is not None,
         labelled=found.labels is not None,
         camera=pack_camera(found.camera),
-        arrays=pack_arrays(found, skip=("boxes", "scores", "labels", "camera")),
+        centers=pack_points(found.centers),
+        extents=pack_points(found.extents, Vector3),
+        gravity=pack_points(found.gravity, Vector3),
+        grippers=pack_points(found.grippers),
+        shapes=pack_columns(found.shapes, msg.Shapes),
+        **{name: flat(getattr(found, name), code) for name, (code, _) in _NUMBERS.items()},
     )
+    if pictures:
+        message.patches = pack_columns(found.patches, msg.Patches)
+        message.depth = [] if found.depth is None else [pack_image(np.asarray(found.depth, np.float32))]
+        message.backdrop = [] if found.backdrop is None else [pack_image(np.asarray(found.backdrop, np.uint8))]
+    return message
 
 
 @refusing
@@ -49,8 +86,17 @@ def unpack_evidence(message: Any) -> Detections:
         np.array([row.score for row in rows], float) if message.scored else None,
         [row.label for row in rows] if message.labelled else None,
         camera=unpack_camera(message.camera) if message.camera.width else None,
-        **unpack_arrays(message.arrays),
+        centers=unpack_points(message.centers),
+        extents=unpack_points(message.extents),
+        gravity=np.array(xyz(message.gravity[0])) if message.gravity else None,
+        grippers=unpack_points(message.grippers),
+        shapes=unpack_columns(message.shapes, SHAPE, len(rows)),
+        patches=unpack_columns(message.patches, PATCH, len(rows)),
+        depth=unpack_image(message.depth[0]) if message.depth else None,
+        backdrop=unpack_image(message.backdrop[0]) if message.backdrop else None,
     )
+    for name, (_, shape) in _NUMBERS.items():
+        setattr(found, name, shaped(getattr(message, name), shape))
     return checked_detections(found)
 
 
@@ -69,8 +115,3 @@ def unpack_hands(messages: Sequence[Any]) -> Hands:
         np.array([hand.keypoints for hand in messages], float).reshape(-1, KEYPOINTS, 2),
         np.array([xyz(hand.center) for hand in messages], float).reshape(-1, 3),
     )
-
-
-def point(values: Any) -> Any:
-    x, y, z = map(float, values)
-    return Point(x=x, y=y, z=z)

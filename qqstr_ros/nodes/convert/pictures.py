@@ -4,18 +4,28 @@ from typing import Any
 
 import cv2
 import numpy as np
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from geometry_msgs.msg import Vector3
+from sensor_msgs.msg import CameraInfo, CompressedImage
 
 import qqstr_ros.msg as msg
-from qqstr_ros.nodes.convert.arrays import pack_arrays, refusing, unpack_arrays
+from qqstr_ros.nodes.convert.arrays import (
+    flat,
+    pack_image,
+    pack_points,
+    refusing,
+    shaped,
+    unpack_image,
+    unpack_points,
+    xyz,
+)
 from qqstr_ros.nodes.convert.perceived import pack_camera, pack_evidence, unpack_camera, unpack_evidence
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.scene.checks import checked_frame
 from qqstr_ros.scene.frame import Frame
+from qqstr_ros.scene.rectification import GRID
 from qqstr_ros.sources.pictures import decode_picture
 
 UNNAMED_WORLD = "world"  # the frame of poses that came with a file
-_NOT_ARRAYS = ("number", "time", "stamp", "optical_frame", "fixed_frame", "camera", "color", "depth", "detections")
 
 
 def pack_frame(frame: Frame, compress: bool = False) -> Any:
@@ -23,7 +33,11 @@ def pack_frame(frame: Frame, compress: bool = False) -> Any:
     message = msg.Frame(
         camera=pack_camera(frame.camera),
         detections=[] if frame.detections is None else [pack_evidence(frame.detections)],
-        arrays=pack_arrays(frame, skip=_NOT_ARRAYS),
+        mask=[] if frame.mask is None else [pack_image(frame.mask.astype(np.int32))],
+        pose=flat(frame.pose, "d"),
+        gravity=pack_points(frame.gravity, Vector3),
+        grippers=pack_points(frame.grippers),
+        rectification=flat(frame.rectification, "d"),
     )
     for name, picture, format_ in (("color", frame.color, "jpeg"), ("depth", frame.depth, "png")):
         if picture is not None and compress:
@@ -45,18 +59,13 @@ def unpack_frame(message: Any) -> Frame:
         fixed_frame=""
         if message.capture.fixed_frame in (UNNAMED_WORLD, message.capture.optical_frame)
         else message.capture.fixed_frame,
-        **unpack_arrays(message.arrays),
+        mask=unpack_image(message.mask[0]) if message.mask else None,
+        pose=shaped(message.pose, (4, 4)),
+        gravity=np.array(xyz(message.gravity[0])) if message.gravity else None,
+        grippers=unpack_points(message.grippers),
+        rectification=shaped(message.rectification, (GRID, GRID, 2)),
     )
     return checked_frame(frame)
-
-
-def pack_image(picture: np.ndarray) -> Any:
-    """A BGR picture, or depth in millimetres."""
-    height, width = picture.shape[:2]
-    encoding = "bgr8" if picture.ndim == 3 else "16UC1"
-    message = Image(height=height, width=width, encoding=encoding, step=picture.nbytes // height)
-    message.data.frombytes(np.ascontiguousarray(picture).data.cast("B"))
-    return message
 
 
 def pack_camera_info(camera: Camera) -> Any:
@@ -80,6 +89,4 @@ def _compress(picture: np.ndarray, format_: str) -> Any:
 def _picture(raw: Any, compressed: Any) -> np.ndarray | None:
     if compressed.data:
         return decode_picture(bytes(compressed.data), "a frame's picture")
-    if raw.encoding == "bgr8":
-        return np.frombuffer(raw.data, np.uint8).reshape(raw.height, raw.width, 3)
-    return np.frombuffer(raw.data, np.uint16).reshape(raw.height, raw.width) if raw.data else None
+    return unpack_image(raw) if raw.data else None

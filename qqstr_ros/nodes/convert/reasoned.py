@@ -1,13 +1,16 @@
 """Relation graphs, tracks, events and verdicts. Each is packed without its header and capture."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 import qqstr_ros.msg as msg
-from qqstr_ros.nodes.convert.arrays import pack_details, pack_records, refusing, unpack_details, unpack_records, xyz
-from qqstr_ros.nodes.convert.perceived import pack_evidence, point, unpack_evidence
+from qqstr_ros.nodes.convert.arrays import flat, pack_records, point, refusing, unpack_records, xyz
+from qqstr_ros.nodes.convert.perceived import pack_evidence, unpack_evidence
 from qqstr_ros.scene.events import Event, Expectation, Kind
+from qqstr_ros.scene.facts import Description, Embedding, Fact, Telling
+from qqstr_ros.scene.surprises import Cause, Surprise
 from qqstr_ros.scene.tracks import NO_PARENT, PLACE, TRACK, State, Tracks
 from qqstr_ros.scene.verdict import Verdict, Violation
 from qqstr_ros.srr.graphs import EDGE, NODE, RelationGraphs
@@ -19,10 +22,9 @@ def pack_graphs(graphs: RelationGraphs) -> Any:
         start=float(graphs.start),
         nodes=pack_records(graphs.nodes, msg.Node, graphs.vocabulary),
         edges=pack_records(graphs.edges, msg.Edge),
-        node_details=pack_details(graphs.nodes, msg.Node),
-        edge_details=pack_details(graphs.edges, msg.Edge),
+        surprises=_pack_surprises(graphs.surprises),
         vocabulary=list(graphs.vocabulary),
-        evidence=pack_evidence(graphs.evidence),
+        evidence=pack_evidence(graphs.evidence, pictures=False),
     )
 
 
@@ -30,12 +32,28 @@ def pack_graphs(graphs: RelationGraphs) -> Any:
 def unpack_graphs(message: Any) -> RelationGraphs:
     nodes = unpack_records(message.nodes, msg.Node, NODE, message.vocabulary)
     edges = unpack_records(message.edges, msg.Edge, EDGE)
-    unpack_details(message.node_details, nodes)
-    unpack_details(message.edge_details, edges)
-    evidence = unpack_evidence(message.evidence)
+    evidence, surprises = unpack_evidence(message.evidence), _unpack_surprises(message.surprises)
     return RelationGraphs(
-        message.number, message.capture.time, message.start, nodes, edges, message.vocabulary, evidence
+        message.number, message.capture.time, message.start, nodes, edges, message.vocabulary, evidence, surprises
     )
+
+
+def _pack_surprises(surprises: Sequence[Surprise]) -> list[Any]:
+    return [
+        msg.Surprise(
+            cause=int(each.cause),
+            id=each.id,
+            time=float(each.time),
+            empty_at=float(each.empty_at),
+            frames=each.frames,
+            probability=float(each.probability),
+        )
+        for each in surprises
+    ]
+
+
+def _unpack_surprises(messages: Sequence[Any]) -> Sequence[Surprise]:
+    return [Surprise(Cause(it.cause), it.id, it.time, it.empty_at, it.frames, it.probability) for it in messages] or ()
 
 
 def pack_tracks(tracks: Tracks, header: Any) -> Any:
@@ -44,8 +62,9 @@ def pack_tracks(tracks: Tracks, header: Any) -> Any:
         tracks=pack_records(tracks.rows, msg.Track, tracks.vocabulary),
         places=pack_records(tracks.places, msg.Place),
         events=[pack_event(event, header) for event in tracks.events],
+        surprises=_pack_surprises(tracks.surprises),
         vocabulary=list(tracks.vocabulary),
-        evidence=pack_evidence(tracks.evidence),
+        evidence=pack_evidence(tracks.evidence, pictures=False),
     )
 
 
@@ -59,6 +78,7 @@ def unpack_tracks(message: Any) -> Tracks:
         message.vocabulary,
         [unpack_event(event) for event in message.events],
         unpack_evidence(message.evidence),
+        _unpack_surprises(message.surprises),
     )
     if tracks.rows["detection"].max(initial=-1) >= len(tracks.evidence) or tracks.rows["state"].max(initial=0) > max(
         State
@@ -105,3 +125,20 @@ def pack_verdict(verdict: Verdict, tracks: Tracks, header: Any) -> Any:
 def unpack_verdict(message: Any) -> Verdict:
     violations = [unpack_event(event) for event in message.violations]
     return Verdict(violations, np.array(message.roles, np.uint8), message.surprise)
+
+
+def pack_description(description: Description) -> Any:
+    model, vector = description.embedding or ("", None)
+    return msg.Description(id=description.id, name=description.name, model=model, embedding=flat(vector, "f"))
+
+
+def unpack_description(message: Any) -> Description:
+    is_sound = message.model and len(message.embedding) and np.isfinite(message.embedding).all()
+    return Description(
+        message.id, message.name, Embedding(message.model, np.array(message.embedding)) if is_sound else None
+    )
+
+
+@refusing
+def unpack_fact(message: Any) -> Fact:
+    return Fact(Telling(message.kind), message.id, message.container, message.gripper)

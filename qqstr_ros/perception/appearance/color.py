@@ -57,6 +57,12 @@ def color_names(appearance: np.ndarray) -> list[str]:
     return names
 
 
+def color_of_look(look: np.ndarray) -> str:
+    """Likewise for one vector, which may be of another kind and then has no colour."""
+    is_histogram = look[:_BINS].min() >= 0 and abs(np.linalg.norm(look[:_BINS]) - _HISTOGRAM_WEIGHT) < 0.01
+    return color_names(look[None])[0] if is_histogram else ""
+
+
 @kernel
 def _describe(hsv: np.ndarray, own: np.ndarray) -> np.ndarray:
     vectors = np.zeros((len(own), APPEARANCE_SIZE), np.float32)

@@ -84,6 +84,13 @@ class Detectors:
 
     def restore(self, snapshot: dict[str, np.ndarray]) -> None:
         self._saved = {name: value for name, value in snapshot.items() if name.startswith("target_")}
+        numbers = [int(name.split("_")[1]) for name in self._saved if name.endswith("_view")]
+        self._numbers = count(max([next(self._numbers), *(number + 1 for number in numbers)]))
+
+    def forget_target(self, number: int) -> None:
+        self._saved = {name: value for name, value in self._saved.items() if name.split("_")[1] != str(number)}
+        if self._segmenter is not None:
+            self._segmenter.targets.forget(number)
 
     def detect(self, view: View, request: Request) -> Detections:
         frame = view.frame
@@ -123,7 +130,7 @@ class Detectors:
         from qqstr_ros.perception.segmenter.segmenter import Segmenter
 
         everything = self._chosen == "segmenter" and not self._wants_targets_alone(
-            view.frame, bool(request.new_targets)
+            view.frame, bool(request.new_targets or self._saved)
         )
         segmenter = Segmenter(self._models, self._numbers, everything, self._live)
         segmenter.targets.restore(self._saved, view)

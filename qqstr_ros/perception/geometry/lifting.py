@@ -22,9 +22,11 @@ def lift(
 
     `noise` is that of 1/z. Both are NaN where too little depth is known.
     """
-    scale = camera.fx, camera.fy, camera.fx, camera.fy
-    angles = (boxes - (camera.cx + 0.5, camera.cy + 0.5, 0, 0)) / scale
-    return _lift(angles, depths, own, np.zeros(4) if support is None else support, noise)
+    return _lift(angles_of(boxes, camera), depths, own, np.zeros(4) if support is None else support, noise)
+
+
+def angles_of(boxes: np.ndarray, camera: Camera) -> np.ndarray:
+    return (boxes - (camera.cx + 0.5, camera.cy + 0.5, 0, 0)) / (camera.fx, camera.fy, camera.fx, camera.fy)
 
 
 @kernel
@@ -33,7 +35,7 @@ def _lift(
 ) -> tuple[np.ndarray, np.ndarray]:
     centers, extents = np.full((len(angles), 3), np.nan), np.full((len(angles), 3), np.nan)
     for row in range(len(angles)):
-        points = _surface(angles[row], depths[row], own[row], support)
+        points = surface_of(angles[row], depths[row], own[row], support)
         if points.shape[1] < max(_LEAST_SHARE * own[row].sum(), 3):
             continue
         x, y, w, h = angles[row, 0], angles[row, 1], angles[row, 2], angles[row, 3]
@@ -45,7 +47,7 @@ def _lift(
 
 
 @kernel
-def _surface(angle: np.ndarray, depths: np.ndarray, own: np.ndarray, support: np.ndarray) -> np.ndarray:
+def surface_of(angle: np.ndarray, depths: np.ndarray, own: np.ndarray, support: np.ndarray) -> np.ndarray:
     """(3, n) points on the object, less those of the table and those far in front of or behind the rest."""
     points, raised, count = np.empty((3, own.size)), np.empty(own.size, np.bool_), 0
     for row in range(INNER):
@@ -59,7 +61,7 @@ def _surface(angle: np.ndarray, depths: np.ndarray, own: np.ndarray, support: np
                 count += 1
     if raised[:count].sum() <= count // 4:
         raised[:] = True
-    middle, kept = _span(points[2, :count], raised)[1], 0
+    middle, kept = span_of(points[2, :count], raised)[1], 0
     for index in range(count):
         if raised[index] and abs(points[2, index] - middle) < middle * (max(angle[2], angle[3]) + 0.01):
             for axis in range(3):
@@ -69,7 +71,7 @@ def _surface(angle: np.ndarray, depths: np.ndarray, own: np.ndarray, support: np
 
 
 @kernel
-def _along(points: np.ndarray, x: float, y: float, z: float) -> np.ndarray:
+def along(points: np.ndarray, x: float, y: float, z: float) -> np.ndarray:
     distances = np.empty(points.shape[1])
     for index in range(len(distances)):
         distances[index] = points[0, index] * x + points[1, index] * y + points[2, index] * z
@@ -77,7 +79,7 @@ def _along(points: np.ndarray, x: float, y: float, z: float) -> np.ndarray:
 
 
 @kernel
-def _span(values: np.ndarray, wanted: np.ndarray) -> tuple[float, float, float]:
+def span_of(values: np.ndarray, wanted: np.ndarray) -> tuple[float, float, float]:
     """The least, the median and the greatest of the wanted values, strays aside, from a fine histogram."""
     low, high, count = np.inf, -np.inf, 0
     for index in range(len(values)):
@@ -106,21 +108,21 @@ def _body(points: np.ndarray, x: float, y: float, narrow: float, up: np.ndarray,
     taken to be as thick as it is wide, unless it is large and flat.
     """
     length, everything = np.sqrt(x * x + y * y + 1), np.ones(points.shape[1], np.bool_)
-    near, middle, far = _span(_along(points, x / length, y / length, 1 / length), everything)
-    z_near, z_middle, z_far = _span(_along(points, 0.0, 0.0, 1.0), everything)
+    near, middle, far = span_of(along(points, x / length, y / length, 1 / length), everything)
+    z_near, z_middle, z_far = span_of(along(points, 0.0, 0.0, 1.0), everything)
     width, blur = narrow * z_middle, 3.5 * noise * middle * middle  # the blur is what noise alone adds to a span
     z, thickness = (middle + 0.38 * width) / length, max(width, z_far - z_near - blur)
     if narrow > _SHEET_ANGLE and min(far - near, z_far - z_near) - blur < 0.15 * width:
         z, thickness = z_middle, max(z_far - z_near - blur, 0.05 * width)
-    heights = _along(points, up[0], up[1], up[2])
-    low, _, high = _span(heights, everything)
+    heights = along(points, up[0], up[1], up[2])
+    low, _, high = span_of(heights, everything)
     down = -(x * up[0] + y * up[1] + up[2]) / length  # the sine of the angle from above
     trust = min(ramp(-high / middle, *_TOP_IN_VIEW), ramp(down, 0.95, 0.85))
     if trust > 0:
         level = np.sqrt(1 - down * down)
-        ahead = _along(points, x / length + down * up[0], y / length + down * up[1], 1 / length + down * up[2]) / level
-        top_near, _, top_far = _span(ahead, heights >= high - 0.25 * (high - low))
-        front, _, back = _span(ahead, everything)
+        ahead = along(points, x / length + down * up[0], y / length + down * up[1], 1 / length + down * up[2]) / level
+        top_near, _, top_far = span_of(ahead, heights >= high - 0.25 * (high - low))
+        front, _, back = span_of(ahead, everything)
         center = max(top_near + top_far, front + back) / 2
         shift = center / (length * level) - z
         z += trust * (shift if shift > 0 else 0.45 * shift)  # the far part of a top is easily missed

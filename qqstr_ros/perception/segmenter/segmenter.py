@@ -1,7 +1,5 @@
 """Runs the models on keyframes, and carries their masks to the frames between them."""
 
-import os
-import threading
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,9 +9,9 @@ from itertools import count
 
 import cv2
 import numpy as np
-import torch
 
 from qqstr_ros.perception.geometry.planes import PlaneFinder
+from qqstr_ros.perception.hub import background_worker
 from qqstr_ros.perception.regions import detections_of, measure
 from qqstr_ros.perception.request import Request
 from qqstr_ros.perception.segmenter.agents import is_agent
@@ -54,7 +52,7 @@ class Segmenter:
 
     @cached_property
     def _worker(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(1, "segmenter", initializer=_yield_to_the_camera)
+        return background_worker("segmenter")
 
     def update(self, view: View, request: Request) -> Detections:
         """The objects that it follows. `outline` then serves the request's boxes."""
@@ -141,12 +139,6 @@ def rehearse(models: Models) -> None:
         view = View(Frame(number, number / 5, Camera.typical(160, 120), color, depth.copy()))
         targets = [np.array([20.0, 40, 30, 30])] * (number == 1)
         segmenter.update(view, Request(PlaneFinder().update(view, None), new_targets=targets))
-
-
-def _yield_to_the_camera() -> None:
-    """The other stages need the cores first."""
-    torch.set_num_threads(max(1, len(os.sched_getaffinity(0)) // 2))
-    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 5)
 
 
 def _detections(outlines: Outlines) -> Detections:

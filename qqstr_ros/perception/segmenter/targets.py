@@ -43,10 +43,15 @@ class Targets:
         self._time = 0.0
         self._origins: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # by target: its first picture, and its box there
         self._restored: list[tuple[int, View, np.ndarray]] = []
+        self._restored_covers = np.empty((0, 4))
+        self._forgotten: set[int] = set()
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """What `restore` needs to know each target again."""
         parts = {f"target_{number}": box for number, (_, box) in list(self._origins.items())}
+        covers = [each.whole for each in list(self.followed) if not each.is_target and each.whole.any()]
+        if covers:  # in shares of the picture
+            parts["target_covers"] = np.array([box_of(mask) / np.tile(mask.shape[::-1], 2) for mask in covers]).round(3)
         return parts | {f"target_{number}_view": picture for number, (picture, _) in list(self._origins.items())}
 
     def restore(self, snapshot: dict[str, np.ndarray], like: View) -> None:
@@ -56,14 +61,26 @@ class Targets:
             self._origins[number] = picture, box
             self._restored.append((number, view, box * np.tile(np.divide(view.camera.size, picture.shape[1::-1]), 2)))
 
+        self._restored_covers = snapshot.get("target_covers", np.empty((0, 4))) * np.tile(like.camera.size, 2)
+
+    def forget(self, number: int) -> None:
+        self._forgotten.add(number)
+        self._origins.pop(number, None)
+
     def update(self, keyframe: Keyframe) -> Drawn:
         elapsed, self._time = keyframe.time - self._time, keyframe.time
+        self.followed = [each for each in self.followed if each.instance.number not in self._forgotten]
         while self._restored:
             number, view, box = self._restored.pop()
             self._add_target(Keyframe(keyframe.sam, Outlines.empty(view), iter([number])), box)
             self.followed[0].seen, self.followed[0].mask = -np.inf, np.zeros_like(self.followed[0].mask)
         calm = [each for each in self.followed if not each.predict(keyframe, elapsed)]
         self._recall(keyframe, [each for each in self.followed if each not in calm])
+        boxes, self._restored_covers = self._restored_covers, np.empty((0, 4))
+        for box, readings in zip(boxes, keyframe.whole.in_boxes(boxes), strict=True) if len(boxes) else ():
+            fit, reading = best_fitting(readings, box)
+            if fit > 0.3:
+                self.followed.append(self._begin(Instance(next(keyframe.numbers)), reading, keyframe.time))
         for box in keyframe.request.new_targets:
             self._add_target(keyframe, box / keyframe.view.step)
         if keyframe.view.frame.depth is None and keyframe.view.frame.mask is None:  # those two show every cover

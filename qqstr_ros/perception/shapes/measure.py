@@ -144,7 +144,6 @@ def _bounds(shape: Shape, owner: np.ndarray, depth: np.ndarray, lens: Lens, leve
             )
 
 
-
 @piece
 def _inward(shape: Shape, owner: np.ndarray, depth: np.ndarray, row: int, column: int, steps: int) -> float:
     row += steps if 2 * row < SIDE else -steps

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+MEMORY = "The lasting memory's file, or none. If empty, a live camera has one. The same for detector, srr and sra."
+
 
 class Group(BaseModel):
     """Flat, typed and frozen. A field's description gives its meaning and unit; a misspelt name is refused."""

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from qqstr_ros.scene.parameters.group import Group
+from qqstr_ros.scene.parameters.group import MEMORY, Group
 
 
 class DetectorParameters(Group):
@@ -14,6 +14,7 @@ class DetectorParameters(Group):
     targets: tuple[float, ...] = Field(
         default=(), description="Objects to follow from the first frame, as x, y, w, h in pixels, one after the other."
     )
+    find: tuple[str, ...] = Field(default=(), description="Words for things to follow as targets, once they show.")
     classes: tuple[str, ...] = Field(
         default=(), description="Names for a detector's numeric labels: the first is for 0, the next for 1."
     )
@@ -24,6 +25,10 @@ class DetectorParameters(Group):
     )
     segmenter: str = Field(
         default="facebook/sam2.1-hiera-tiny", description="SAM 2.1, of any size: a Hugging Face name, or a folder."
+    )
+    words_model: str = Field(
+        default="google/owlvit-base-patch32",
+        description="The zero-shot detector behind words: a Hugging Face name or a folder; empty for none.",
     )
     segmenter_size: int = Field(
         default=0,
@@ -55,6 +60,13 @@ class DetectorParameters(Group):
         default="color", description="What tells objects apart: colour and shape, or a slower ResNet18 embedding."
     )
     weights: str = Field(default="", description="Folder of trained weights; empty for the shipped ones.")
+    memory: str = Field(default="", description=MEMORY)
+
+    @field_validator("find", mode="before")
+    @classmethod
+    def _split_words(cls, words: object) -> object:
+        """A launch argument is one text, with commas between the things."""
+        return [each.strip() for each in words.split(",") if each.strip()] if isinstance(words, str) else words
 
     @field_validator("targets")
     @classmethod

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from qqstr_ros.scene.parameters.group import Group
+from qqstr_ros.scene.parameters.group import MEMORY, Group
 
 
 class SrrParameters(Group):
@@ -14,8 +14,10 @@ class SrrParameters(Group):
     )
     relation_predictor: bool = Field(default=True, description="Let the learned predictor weigh containers.")
     weights: str = Field(default="", description="Folder of trained weights; empty for the shipped ones.")
+    memory: str = Field(default="", description=MEMORY)
 
 
 class SraParameters(Group):
     refiner: bool = Field(default=True, description="Let the diffusion refiner correct contained objects' boxes.")
     weights: str = Field(default="", description="Folder of trained weights; empty for the shipped ones.")
+    memory: str = Field(default="", description=MEMORY)

@@ -60,7 +60,9 @@ def give_birth(world: World, tracks: Rows[Track], detection: Detection, index: i
 @piece
 def note_arrival(world: World, track: Track, detection: Detection, left_at: float) -> None:
     track.appeared, track.left_at, track.views = world.time, left_at, 0
-    track.entry_covered = max(detection.cover[0, 0], detection.cover[0, 1], detection.cover[1, 0], detection.cover[1, 1]) > 0.5
+    track.entry_covered = (
+        max(detection.cover[0, 0], detection.cover[0, 1], detection.cover[1, 0], detection.cover[1, 1]) > 0.5
+    )
     for axis in range(2):
         track.entry_center[axis], track.entry_size[axis] = detection.center[axis], detection.size[axis]
 
@@ -164,7 +166,7 @@ def bury(world: World, tracks: Rows[Track], beams: np.ndarray, order: np.ndarray
     for slot in order[:kept]:
         track = tracks[slot]
         if track.holder != NOBODY and tracks[track.holder].lost:
-            track.holder, track.grip = NOBODY, 0.0
+            track.holder, track.grip, track.told_grip = NOBODY, 0.0, False
         for place in beams[slot, : track.hypotheses]:
             if place.occluder != NOBODY and tracks[place.occluder].lost:
                 place.occluder = NOBODY

@@ -81,7 +81,16 @@ class Auditor:
             depth, number = float(track["depth"] * track["has_depth"]), int(track["id"])
             entry = np.r_[center - half, center + half]
             way = self._ways.trace(
-                Arrival(appeared, entry, track["center"], track["size"], track["velocity"], depth, track["left_at"], others - {number})
+                Arrival(
+                    appeared,
+                    entry,
+                    track["center"],
+                    track["size"],
+                    track["velocity"],
+                    depth,
+                    track["left_at"],
+                    others - {number},
+                )
             )
             if not way.exists:
                 cause = Cause.NO_WAY_IN if track["left_at"] == -math.inf else Cause.NO_WAY_BACK

@@ -41,7 +41,11 @@ def follow_grippers(
 def _follow_load(world: World, tracks: Rows[Track], beams: np.ndarray, hand: int, slot: int, point: np.ndarray) -> None:
     """While both are in view, note whether it is held and where. Beyond that, it keeps that place."""
     gripper, track = tracks[hand], tracks[slot]
-    if share_in_view(world, gripper) > 0.5 and not gripper.misses and share_in_view(world, track) > 0.5:
+    is_told = track.told_grip and track.gripper == gripper.id
+    if track.told_grip and not is_told:
+        return
+    are_in_view = share_in_view(world, gripper) > 0.5 and not gripper.misses and share_in_view(world, track) > 0.5
+    if not track.misses if is_told else are_in_view:
         x = (track.center[0] - world.principal[0]) / world.focal[0] * track.depth - point[0]
         y = (track.center[1] - world.principal[1]) / world.focal[1] * track.depth - point[1]
         z = track.depth - point[2]
@@ -49,7 +53,11 @@ def _follow_load(world: World, tracks: Rows[Track], beams: np.ndarray, hand: int
             track.grasped and track.toucher == gripper.id and x * x + y * y + z * z < (gripper.extent[0] / 2) ** 2
         )
         held = beams[slot, 0].container == hand if track.misses else track.holder == hand and track.grip > HELD
-        if held or between_jaws:
+        if is_told:  # until it is seen at the gripper, it may be a picture from before the grasp
+            track.holder, track.grip = hand, 1.0
+            if x * x + y * y + z * z > (gripper.extent[0] + max(track.extent[0], track.extent[1])) ** 2:
+                x = y = z = 0.0
+        if held or between_jaws or is_told:
             track.gripper = gripper.id
             for axis in range(3):
                 track.grip_offset[axis] = world.pose[axis, 0] * x + world.pose[axis, 1] * y + world.pose[axis, 2] * z

@@ -17,6 +17,8 @@ def judge_holder(world: World, tracks: Rows[Track], slot: int, solids: Grid) -> 
     """An object that moves with a hand that touches it, or with a box that it lies in, is held by it."""
     track = tracks[slot]
     _note_touch(world, tracks, slot, solids)
+    if track.told_grip:
+        return
     if track.holder != NOBODY:
         holder = tracks[track.holder]
         if holder.misses and world.time - holder.last_seen < 0.3:

@@ -19,6 +19,7 @@ class Relations:
     toucher: int  # the id of a hand that overlapped it when it was last seen, or 0
     grasped: bool  # that hand has paused on it
     gripper: int  # the id of a gripper from tf that holds it, or 0
+    told_grip: bool  # the robot has said so
     grip_offset: Vector3  # from that gripper, metres in the fixed frame
     handled: float  # when a hand last held it
     loaded: float  # when something was last believed to be in it

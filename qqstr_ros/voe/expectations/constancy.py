@@ -32,7 +32,9 @@ def changed(history: History) -> Finding | None:
         return None
     end = after[0].time
     when = f"between {start:.1f} s and {end:.1f} s" if end - start > 0.3 else f"at {end:.1f} s"
-    reshaped = min(abs(math.log(after[-1].area / next(look.area for look in looks if look.time == start))) / _REDRAWN, 1.0)
+    reshaped = min(
+        abs(math.log(after[-1].area / next(look.area for look in looks if look.time == start))) / _REDRAWN, 1.0
+    )
     return Finding(Expectation.SHAPE_CONSTANCY, history, evidence, f"{history.name} {change} {when}", reshaped=reshaped)
 
 

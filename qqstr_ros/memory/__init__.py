@@ -1,0 +1,1 @@
+"""What outlasts a run, and the questions that it answers. No ROS."""

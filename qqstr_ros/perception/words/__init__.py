@@ -1,0 +1,1 @@
+"""Open-vocabulary words for what is seen, from a zero-shot detector."""
