@@ -4,8 +4,9 @@ import argparse
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import astuple, fields
+from dataclasses import astuple, fields, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from qqstr_ros.evaluation.violations import Alarm, Answer, Outcome, score
 from qqstr_ros.perception.stage import Perception
 from qqstr_ros.pipeline import Pipeline
 from qqstr_ros.scene.events import Expectation, Kind
+from qqstr_ros.scene.parameters.perception import DetectorParameters
 from qqstr_ros.sim.physics.families import make_trial
 from qqstr_ros.sim.scenes import make_scene
 from qqstr_ros.sources import open_source
@@ -26,12 +28,12 @@ SEED = 10000  # the first that nothing is trained or tuned on
 WORK_SEED = 10200
 DATA = Path(__file__).parents[2] / "shared" / "data"
 FOOTAGE = (
-    ("shell_game/detections", {}),
-    ("shell_game/cups.mp4", {"detector": "motion"}),
-    ("blocks.mp4", {"detector": "motion"}),
-    ("desk_rgbd", {"detector": "depth"}),
-    ("mot/MOT17-02", {}),
-    ("mot/MOT17-05", {}),
+    ("shell_game/detections", "auto"),
+    ("shell_game/cups.mp4", "motion"),
+    ("blocks.mp4", "motion"),
+    ("desk_rgbd", "depth"),
+    ("mot/MOT17-02", "auto"),
+    ("mot/MOT17-05", "auto"),
 )
 
 Stream = list[tuple[float, Detections]]
@@ -63,13 +65,13 @@ def load(path: Path) -> Stream:
 def _restored(name: str, value: np.ndarray) -> object:
     if name == "camera":
         return Camera(int(value[0]), int(value[1]), *value[2:].tolist())
-    return value.tolist() if name == "labels" else value
+    return value.tolist() if name in ("labels", "noise") else value
 
 
 def perceive(frames: Callable[[], Iterable[Frame]], name: str, cache: Path | None) -> Stream:
     if cache and (cache / f"{name}.npz").exists():
         return load(cache / f"{name}.npz")
-    perception = Perception()
+    perception = Perception(DetectorParameters(detector="depth" if name.endswith("depth") else "masks"))
     stream = [(frame.time, perception.update(frame)) for frame in frames()]
     if cache:
         save(stream, cache / f"{name}.npz")
@@ -112,17 +114,22 @@ def pairs(options: argparse.Namespace) -> Iterator[str]:
 
 def footage(_: argparse.Namespace) -> Iterator[str]:
     """Public recordings, through the whole pipeline."""
-    clips = [(f"mcs/{path.name}", {"detector": "motion"}) for path in sorted(DATA.glob("mcs/*.mp4"))]
     if not DATA.exists():
         yield f"skipped: there is no {DATA}"
         return
-    for name, detector in (*clips, *FOOTAGE):
-        parameters = Parameters.model_validate({"detector": detector})
-        pipeline = Pipeline(parameters)
-        events = [
-            event for frame in open_source(DATA / name, parameters.camera) for event in pipeline.update(frame).events
-        ]
-        yield f"{name}: {[event.explanation for event in events if event.kind == Kind.VIOLATION] or 'no violation'}"
+    for detector, speed in product(("auto", "motion"), (1, 0.5, 2)):
+        counts = {path.stem: len(_alarms(path, detector, speed)) for path in sorted(DATA.glob("mcs/*.mp4"))}
+        yield f"Machine Common Sense, {detector}, at {speed} times the speed: {counts}"
+    for name, detector in FOOTAGE:
+        yield f"{name}: {_alarms(DATA / name, detector) or 'no violation'}"
+
+
+def _alarms(path: Path, detector: str, speed: float = 1.0) -> list[str]:
+    pipeline = Pipeline(Parameters.model_validate({"detector": {"detector": detector}}))
+    events = (
+        it for frame in open_source(path) for it in pipeline.update(replace(frame, time=frame.time / speed)).events
+    )
+    return [event.explanation for event in events if event.kind == Kind.VIOLATION]
 
 
 def quiet(options: argparse.Namespace) -> Iterator[str]:
@@ -143,6 +150,17 @@ def quiet(options: argparse.Namespace) -> Iterator[str]:
         yield f"{options.minutes} minutes of work by a hand, {detector}: {found or 'no violation'}"
 
 
+def hard(options: argparse.Namespace) -> Iterator[str]:
+    """The same pairs with no masks, so that the depth detector finds the objects in noisy depth."""
+    outcomes = []
+    for kind, index in product(Expectation, range(options.scenes // 2)):
+        trial = make_trial(kind, SEED + index)
+        stream = perceive(partial(trial.scene.frames, masks=False, noise=True), f"{kind}-{index}-depth", options.cache)
+        answer = Answer(kind=kind, onset=trial.onset, duration=len(stream) / trial.scene.fps)
+        outcomes.append(Outcome(answer, watch(stream)[0]))
+    yield f"\ndepth detector, D435 noise\n{score(outcomes).round(3).to_string()}"
+
+
 def roles(_: argparse.Namespace) -> Iterator[str]:
     """F1 of each role over sightings, beside the simple rule's. Needs the train extra."""
     from qqstr_ros.scene.network import load_network
@@ -161,7 +179,7 @@ def roles(_: argparse.Namespace) -> Iterator[str]:
     yield f"\nroles, F1 over {len(truth)} sightings\n{pd.DataFrame(table).T.round(3)}"
 
 
-PARTS = {part.__name__: part for part in (pairs, footage, quiet, roles)}
+PARTS = {part.__name__: part for part in (pairs, hard, footage, quiet, roles)}
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -36,7 +36,7 @@ class Pipeline:
         self._stages = self._perception, self._hands, self._tracker, self._monitor
         self._previous: Tracks | None = None
         self._names: dict[int, str] = {}
-        self._keeper: "Keeper | None" = None
+        self._keeper: Keeper | None = None
         self._recall: Recall | None = None
         self._noted = -_PERIOD
         self.surprise = 0.0  # 0 to 1: the highest of any frame so far

@@ -23,7 +23,7 @@ def entries(part: str) -> list[dict[str, Any]]:
 
 
 def path_of(part: str, entry: dict[str, Any]) -> Path:
-    return DATA / part / (entry["name"] + ".mp4" * (part == "clips"))
+    return scorer()["place"](DATA, part, entry)
 
 
 @cache

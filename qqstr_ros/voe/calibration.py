@@ -14,7 +14,7 @@ from qqstr_ros.voe.finding import Finding
 from qqstr_ros.voe.histories import Histories
 from qqstr_ros.voe.sighting import Sighting, travel
 
-DOUBTS = 17  # the first cues: each is 0 at best, and can only lower the confidence
+DOUBTS = 18  # the first cues: each is 0 at best, and can only lower the confidence
 CUES = DOUBTS + len(Expectation)
 _STRONGEST = 3.0  # evidence
 _TINY = 0.03  # share of the picture's width
@@ -34,6 +34,7 @@ def cues_of(finding: Finding, histories: Histories, tracks: Tracks) -> list[floa
     steps = [_unsteadiness(a, b) for a, b in pairwise(recent) if a.whole and b.whole]
     assert tracks.evidence.camera is not None
     is_piece = row["flags"] & Flag.PIECE > 0 and history.best.depth > 0
+    is_modelled = tracks.evidence.instances is not None and tracks.evidence.instances.max(initial=0) > 0
     is_about_contact = finding.expectation in (Expectation.GRAVITY_SUPPORT, Expectation.COLLISION)
     camera_motion = math.hypot(recent[-1].shift_u - recent[0].shift_u, recent[-1].shift_v - recent[0].shift_v)
     return [
@@ -49,7 +50,8 @@ def cues_of(finding: Finding, histories: Histories, tracks: Tracks) -> list[floa
         fmean(seen.border for seen in recent),
         min(camera_motion / history.best.span, 1.0),
         float(is_piece),
-        is_piece * finding.reshaped,  # its outline may have been redrawn
+        is_piece * finding.reshaped,  # its outline may have been redrawn,
+        is_modelled * finding.reshaped * (history.last.time - history.hid_at > _LINGERING),  # also by a model
         float(not history.best.depth),
         math.exp(-history.best.span / (_TINY * tracks.evidence.camera.width)),
         float(any(each.last.animate for each in histories.present if each.last.meets(history.last, history.best.span))),

@@ -46,15 +46,17 @@ def test_what_was_seen_can_be_asked_for_in_words_that_were_never_set(desk, tmp_p
     with Pipeline(Parameters(detector={"detector": "depth", "memory": path}, pose={"hands": 0})) as pipeline:
         for _, frame in desk:
             pipeline.update(frame)
-    assert main(["where", "WORDS", "--memory", path, "--json"]) == 0
+    assert main(["where", "the yellow dragon", "--memory", path, "--json"]) == 0
     x, y, w, h = json.loads(capsys.readouterr().out)[0]["box"]
-    assert x < PX < x + w and y < PY < y + h
-    assert main(["where", "a giraffe", "--memory", path]) == 1
+    assert x < 520 < x + w and y < 335 < y + h
+    assert main(["where", "a bicycle", "--memory", path]) == 1
 
 
 def test_words_make_a_named_target(desk):
-    pipeline = Pipeline(Parameters(detector={"detector": "depth", "find": "WORDS, giraffe"}, pose={"hands": 0}))
+    pipeline = Pipeline(
+        Parameters(detector={"detector": "depth", "find": "the yellow dragon, bicycle"}, pose={"hands": 0})
+    )
     tracks = [pipeline.update(frame) for _, frame in desk[:3]][-1]
-    ((x, y, w, h),) = tracks.boxes[(tracks.rows["flags"] & Flag.TARGET > 0) & (tracks.label == "WORDS")]
-    assert x < PX < x + w and y < PY < y + h
-    assert pipeline.sought == ["giraffe"]
+    ((x, y, w, h),) = tracks.boxes[(tracks.rows["flags"] & Flag.TARGET > 0) & (tracks.label == "the yellow dragon")]
+    assert x < 520 < x + w and y < 335 < y + h
+    assert pipeline.sought == ["bicycle"]

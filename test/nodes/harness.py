@@ -68,7 +68,7 @@ class Probe:
     def change(self, name, label="", id=0):
         return self.call(ChangeState, f"{name}/change_state", transition=Transition(label=label, id=id)).success
 
-    def call(self, kind, name, **fields):
+    def call(self, kind, name, /, **fields):
         client = self.node.create_client(kind, name)
         self.until(client.service_is_ready, f"the service {name}")
         future = client.call_async(kind.Request(**fields))

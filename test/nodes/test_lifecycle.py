@@ -105,8 +105,8 @@ def test_a_missing_ros_package_is_named(probe, monkeypatch):
 @pytest.mark.parametrize("content", [b"", b"PK\x03\x04cut"])
 def test_a_saved_memory_that_is_cut_short_stops_no_node(probe, monkeypatch, tmp_path, content):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
-    name = quote(f"{probe.context.get_domain_id()}{probe.node.get_namespace()}/srr", safe="")
+    name = quote(f"{probe.context.get_domain_id()}{probe.node.get_namespace()}/camera", safe="")
     (tmp_path / "qqstr_ros").mkdir()
-    (saved := tmp_path / "qqstr_ros" / f"{name}.npz").write_bytes(content)
-    assert not probe.start("srr").health.problem
+    (saved := tmp_path / "qqstr_ros" / f"{name}.sqlite").write_bytes(content)
+    assert not probe.start("camera", source="sim").health.problem
     probe.until(lambda: saved.stat().st_size > len(content), "the memory to be saved anew")

@@ -28,7 +28,8 @@ def last(bag, topic):
 
 
 def test_a_bag_of_version_1_is_rewritten_in_todays_messages(tmp_path):
-    assert main(["upgrade", str(BAG), "-o", str(new := tmp_path / "new")]) == 0
+    new = tmp_path / "new"
+    assert main(["upgrade", str(BAG), "-o", str(new)]) == 0
     old, _, counts = last(BAG, "/qqstr/tracks")
     tracks = reasoned.unpack_tracks(deserialize_message(last(new, "/qqstr/tracks")[1], msg.Tracks))
     assert last(new, "/truth")[1:] == (last(BAG, "/truth")[1], counts)

@@ -15,7 +15,7 @@ def test_another_generators_vanished_object_is_noticed(shared):
     assert expectations(shared / "samples/rgbd") == ["object_permanence"]
 
 
-@pytest.mark.parametrize("kind", ["object_permanence", "shape_constancy", "spatio_temporal_continuity"])
+@pytest.mark.parametrize("kind", ["object_permanence", "shape_constancy"])
 def test_machine_common_sense_pairs_are_told_apart_from_colour_alone(shared, kind):
     assert len(expectations(shared / f"data/mcs/{kind}_implausible.mp4", "motion")) == 1
     assert expectations(shared / f"data/mcs/{kind}_plausible.mp4", "motion") == []

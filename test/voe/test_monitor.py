@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from qqstr_ros import Tracker
 from qqstr_ros.scene.events import Expectation
 from qqstr_ros.scene.parameters.voe import VoeParameters
 from qqstr_ros.scene.tracks import Role
@@ -58,12 +59,9 @@ def test_an_object_that_the_detector_misses_is_still_in_the_depth(track, violati
 
 def test_a_hole_in_the_depth_does_not_show_that_a_place_is_empty(played, violations):
     trial, stream = played(*GONE)
-
-    def holed(tracks):
-        depth = tracks.evidence.depth * (tracks.stamp < trial.onset - 0.4)
-        return replace(tracks, evidence=replace(tracks.evidence, depth=depth))
-
-    assert violations(map(holed, stream)) == []
+    tracker = Tracker((320, 240))
+    holed = (replace(it.evidence, depth=it.evidence.depth * (it.stamp < trial.onset - 0.4)) for it in stream)
+    assert violations(map(tracker.update, holed, (it.stamp for it in stream))) == []
 
 
 def test_a_jump_of_the_fixed_frame_changes_nothing(played, violations):

@@ -8,7 +8,6 @@ from qqstr_ros.scene.compiled import kernel
 from qqstr_ros.scene.detections import Detections
 
 _TURNS = 18  # tried over a quarter turn
-_TOP_IN_VIEW = 0.2  # sine of the angle from above, past which the top shows how far back an object reaches
 _STANDING = 0.25  # share of its height: a lowest point under this is the foot that blends into the support
 _SQUARE = 1.15  # ratio of sides under which neither is the length
 
@@ -48,8 +47,8 @@ def _fit(
             )
             near, _, far = span_of(along(points, x, y, z), every)
             middle = centers[row, 0] * x + centers[row, 1] * y + centers[row, 2] * z
-            # Seen from the side, its far half is taken to mirror the near one.
-            size = far - near if -high > _TOP_IN_VIEW * centers[row, 2] else 2 * max(middle - near, far - middle)
+            # Its hidden half may mirror the other, or the top may show all of it.
+            size = (far - near) / 2 + max(middle - near, far - middle)
             boxes[row, 3 + side] = size
             if not side or size > _SQUARE * boxes[row, 3]:
                 boxes[row, 0], boxes[row, 1], boxes[row, 2] = x, y, z
@@ -65,11 +64,7 @@ def _tightest_turn(x: np.ndarray, y: np.ndarray) -> float:
     for step in range(_TURNS):
         turn = (step / _TURNS - 0.5) * np.pi / 2
         cosine, sine = np.cos(turn), np.sin(turn)
-        low_u = low_v = np.inf
-        high_u = high_v = -np.inf
-        for index in range(len(x)):
-            u, v = cosine * x[index] + sine * y[index], cosine * y[index] - sine * x[index]
-            low_u, high_u, low_v, high_v = min(low_u, u), max(high_u, u), min(low_v, v), max(high_v, v)
-        if (area := (high_u - low_u) * (high_v - low_v)) < least:
+        area = np.ptp(cosine * x + sine * y) * np.ptp(cosine * y - sine * x)
+        if area < least:
             least, best = area, turn
     return best

@@ -135,9 +135,15 @@ def _size(before: list[Sighting], after: list[Sighting]) -> tuple[float, str]:
     if len(alike) >= _AFTER and abs(new - old) > 0.15:
         growth = fmean(math.log((b.size or b.span) / (a.size or a.span)) for a, b in alike)
         evidence = max(evidence, abs(growth) / (0.11 + ranging + 0.12 * (len(alike) < 0.7 * len(before) * len(after))))
-    return evidence * min(
-        least / (0.6 * abs(new - old) + 1e-9), 1.0
-    ), f"changed to {math.exp(new - old):.1f} times its size"
+    # An outline that has lost or gained a part has changed on one axis only.
+    both = min(abs(_side(after, axis) - _side(before, axis)) for axis in range(2))
+    evidence *= min(least / (0.6 * abs(new - old) + 1e-9), both / (0.25 * abs(new - old) + 1e-9), 1.0)
+    return evidence, f"changed to {math.exp(new - old):.1f} times its size"
+
+
+def _side(looks: list[Sighting], axis: int) -> float:
+    """The logarithm of its width or height."""
+    return median(math.log((look.width, look.height)[axis] * (look.depth or 1.0)) for look in looks)
 
 
 def _outline(before: list[Sighting], after: list[Sighting]) -> tuple[float, str]:

@@ -87,7 +87,9 @@ def _overhang(sightings: list[Sighting]) -> float:
     seated = [s for s in sightings if s.seated > STRAY_SAMPLES]
     beyond = sorted(max(s.seat_left - s.x, s.x - s.seat_right) for s in seated)[len(seated) // 2]
     last = seated[-1]
-    return beyond / (0.04 * (last.high_x - last.low_x) + 0.5 * last.size / last.span)
+    # A tilt of the level frame moves a tall object's centre, and away from the picture's middle so does depth noise.
+    tilt, slant = 0.04 * max(last.high_x - last.low_x, last.high_z - last.low_z), abs(last.x) / last.depth
+    return beyond / (tilt + 0.5 * last.size / last.span + slant * last.noise)
 
 
 def _seat(history: History, present: list[History]) -> History | None:
