@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(qqstr_ros)
 
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 set(message_packages builtin_interfaces geometry_msgs sensor_msgs std_msgs)

@@ -11,7 +11,7 @@ setup(
     version=package.findtext("version"),
     description=package.findtext("description"),
     license=package.findtext("license"),
-    python_requires=">=3.11",
+    python_requires=">=3.10",
     packages=find_packages(include=["qqstr_ros*"]),
     package_data={"": ["*.onnx", "*.npz", "*.html", "*.css", "*.js", "*.xml", "py.typed"], "qqstr_ros": ["weights/*"]},
     entry_points={"console_scripts": ["qqstr = qqstr_ros.cli.main:main"]},
@@ -38,6 +38,7 @@ setup(
         "rosbags>=0.11",
         "scipy>=1.11",
         "tqdm>=4.66",
+        "typing-extensions",
     ],
     extras_require={
         "realsense": ["pyrealsense2>=2.56"],

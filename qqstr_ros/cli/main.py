@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from qqstr_ros import __version__
 from qqstr_ros.cli.console import BAD_INPUT, FAILURES, INTERRUPTED, complain, show_notes
+from qqstr_ros.scene.errors import MissingLibraryError
 
 COMMANDS = {
     "track": "track objects in recordings, in this process",
@@ -42,6 +43,8 @@ def main(words: Sequence[str] | None = None) -> int:
         return int(arguments.run(arguments))
     except FAILURES as error:
         return complain(error)
+    except ModuleNotFoundError as error:
+        return complain(MissingLibraryError(error))
     except KeyboardInterrupt:
         print("qqstr: interrupted", file=sys.stderr)
         return INTERRUPTED

@@ -88,6 +88,8 @@ class Keeper:
         for event in events:
             entry, hand = self.memory.entries.get(event.id), self.memory.entries.get(event.parent or 0)
             sentence = _RUN_TIME.sub("", event.explanation)
+            if entry and hand and hand.label == "gripper" and entry.held_by:  # it has never been in view
+                hand.gripper = hand.gripper or entry.held_by
             if hand and hand.gripper:
                 sentence = sentence.replace(f"{hand.label} {hand.id}", hand.gripper)
             if entry and event.kind in (Kind.TAKEN, Kind.PUT_DOWN):

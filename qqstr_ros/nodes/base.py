@@ -20,7 +20,7 @@ from qqstr_ros.nodes.health import Health, Input
 from qqstr_ros.nodes.parameters import GroupT, NodeParameters
 from qqstr_ros.nodes.scratch import Scratch
 from qqstr_ros.nodes.topics import Topic
-from qqstr_ros.scene.errors import InputError
+from qqstr_ros.scene.errors import InputError, MissingLibraryError
 from qqstr_ros.scene.parameters import Parameters
 
 _SUCCESS, _FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
@@ -149,6 +149,7 @@ class StageNode(LifecycleNode, Generic[GroupT]):
             self.resources.close()
             if not self.live:
                 self.failure = error
+            error = MissingLibraryError(error) if isinstance(error, ModuleNotFoundError) else error
             reason = str(error) if isinstance(error, InputError) else traceback.format_exc()
             self.health.problem = f"cannot configure: {reason}"
             self._report()

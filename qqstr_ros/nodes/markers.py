@@ -14,6 +14,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from qqstr_ros.nodes.convert.arrays import point
 from qqstr_ros.nodes.layout import Layout
+from qqstr_ros.outputs.annotate import BELIEVED
 from qqstr_ros.outputs.drawing import color_of
 from qqstr_ros.scene.events import Event
 from qqstr_ros.scene.tracks import State, Tracks
@@ -42,10 +43,11 @@ class MarkerPainter:
 
     def paint(self, tracks: Tracks, layout: Layout, alarms: Sequence[Event], header: Any) -> Any:
         self._tracks, self._layout, self._header = tracks, layout, header
-        rows = tracks.rows[np.isin(tracks.id, list(layout.centers))]
+        rows = tracks.rows[np.isin(tracks.id, list(layout.centers)) & (tracks.confidence >= BELIEVED)]
         rows = rows[np.argsort(-rows["confidence"], kind="stable")[:_MAX_OBJECTS]]
         self._trails = {each: self._trails.get(each, deque()) for each in rows["id"].tolist()}
         self._stacked: dict[int, int] = {}
+        self._texts = np.empty((0, 4))  # as the camera sees them: x and y of the middle, half the width and height
         array = cleared(header)
         for row in rows:
             array.markers += self._visible(row) if row["state"] == State.VISIBLE else self._hidden(row)
@@ -129,10 +131,20 @@ class MarkerPainter:
 
     def _text(self, group: str, key: int, place: np.ndarray, text: str, color: Any = None) -> Any:
         height = self._layout.unit / 3.5
+        place = self._clear_of_others(place, text, height)
         # rviz takes scale.x as the width of a space.
         marker = self._marker(group, key, Marker.TEXT_VIEW_FACING, place, (height / 3, 0, height), color)
         marker.text = text
         return marker
+
+    def _clear_of_others(self, place: np.ndarray, text: str, height: float) -> np.ndarray:
+        """The first place straight above where it covers no earlier text, seen from the camera's side."""
+        lines, axes = text.splitlines() or [""], self._layout.axes
+        half = np.array([0.27 * max(map(len, lines)), 0.55 * len(lines)]) * height
+        while (abs(self._texts[:, :2] - place @ axes[:, 1:]) < self._texts[:, 2:] + half).all(axis=1).any():
+            place = place + self._layout.up * height
+        self._texts = np.vstack([self._texts, np.r_[place @ axes[:, 1:], half]])
+        return place
 
     def _marker(
         self, group: str, key: int, kind: int, center: Any, size: Any, color: Any = None, alpha: float = 1.0

@@ -79,7 +79,7 @@ def message_types() -> Any:
     types = get_typestore(Stores.ROS2_JAZZY)
     prefixes = [*os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep), sys.prefix]  # the last is make's .venv
     folder = next(each for prefix in prefixes if (each := Path(prefix, "share/qqstr_ros/msg")).is_dir())
-    for path in folder.glob("*.msg"):
+    for path in filter(Path.is_file, folder.glob("*.msg")):  # a message that is no more may leave its link
         types.register(get_types_from_msg(path.read_text(), f"qqstr_ros/msg/{path.stem}"))
     return types
 

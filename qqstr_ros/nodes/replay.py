@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from typing_extensions import Self
 
 from qqstr_ros.nodes.camera import stamp_of
 from qqstr_ros.nodes.convert.reasoned import unpack_tracks, unpack_verdict

@@ -13,6 +13,7 @@ from qqstr_ros.scene.verdict import Violation
 
 _BLANK, _DARK, _WHITE, _RED, _GREY = 40, (24, 24, 24), (255, 255, 255), (40, 40, 220), (150, 150, 150)
 _PHRASES = {State.OCCLUDED: "occluded by", State.CONTAINED: "contained in", State.CARRIED: "carried in"}
+BELIEVED = 0.15  # confidence under which an object is not drawn
 _ALARM_SECONDS = 3.0
 _MAX_LINES = 3  # of alarms, and of things out of view
 _MAX_CAPTIONS = 40  # more would cover the picture
@@ -56,7 +57,7 @@ def annotate(
     width and height over those of the frame that was tracked.
     """
     sheet = _Sheet(picture.copy(), np.tile(scale, 2))
-    rows = tracks.rows
+    rows = tracks.rows[tracks.rows["confidence"] >= BELIEVED]
     seen = rows[rows["state"] == State.VISIBLE]
     hidden = rows[np.isin(rows["state"], list(_PHRASES))]
     hidden = hidden[np.argsort(-hidden["confidence"], kind="stable")]

@@ -5,7 +5,9 @@ import logging
 from contextlib import suppress
 from functools import lru_cache
 from importlib.metadata import distribution
+from importlib.util import find_spec
 from itertools import pairwise
+from typing import Any
 
 import cv2
 import numpy as np
@@ -63,10 +65,13 @@ def paste(picture: np.ndarray, strip: np.ndarray, left: int, top: int) -> None:
 
 
 def _font(height: int, text: str) -> ImageFont.FreeTypeFont:
+    if not find_spec("matplotlib"):  # a robot's install
+        return _plain(height)
     letters = frozenset(letter for letter in text if not (letter.isascii() or letter.isspace()))
     return _sized(_font_file(letters), height)
 
 
+_plain: Any = lru_cache(maxsize=64)(ImageFont.load_default)
 _sized = lru_cache(maxsize=64)(ImageFont.truetype)
 
 

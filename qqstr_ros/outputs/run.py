@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
+from typing_extensions import Self
 
 from qqstr_ros.outputs.batches import Batch, Batcher
 from qqstr_ros.outputs.events import event_line
@@ -24,12 +25,14 @@ if TYPE_CHECKING:
     from qqstr_ros.outputs.report.page import Report
     from qqstr_ros.outputs.video import VideoWriter
 
+LARGEST_EMBEDDED = 20_000_000  # bytes of video in the page; a much larger one crashes the tab
 FILES = {
     "tracks.csv": re.escape(TRACKS_HEADER),
     "events.jsonl": rb'\Z|\{"frame"',
     "mot.txt": None,
     "video.mp4": None,
     "report.html": None,
+    "report.mp4": None,
     "summary.json": rb'\{\s+"frames": .*"plausible": ',
 }
 
@@ -72,6 +75,7 @@ class RunWriter:
         with ExitStack() as self._files:
             self._files.push(self._discard_on_error)
             optional = {"video.mp4": self._wants_video, "report.html": self._wants_report, "mot.txt": self._wants_mot}
+            optional["report.mp4"] = self._wants_report and not self._wants_video
             self._staging.require_room(name for name in FILES if optional.get(name, True))
             self._tracks, self._events = self._open("tracks.csv"), self._open("events.jsonl")
             self._tracks.write(TRACKS_HEADER)
@@ -105,7 +109,7 @@ class RunWriter:
         if self._video:
             self._video.add(frame, tracks)
         if self._report:
-            self._report.add(tracks)
+            self._report.add(tracks, frame.camera.size)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -149,7 +153,10 @@ class RunWriter:
         if self._video:
             self._video.finish()
         if self._report:
-            self._report.write(self._staging.path("report.html"), video, self.summary)
+            name = "video.mp4" if self._wants_video else "report.mp4"
+            beside = name * (video.stat().st_size > LARGEST_EMBEDDED)
+            kept = video.replace(self._staging.path(beside)) if beside else video
+            self._report.write(self._staging.path("report.html"), kept, self.summary, beside)
         if not self._wants_video:
             video.unlink(missing_ok=True)
         self._staging.path("summary.json").write_text(json.dumps(self.summary, indent=2) + "\n")

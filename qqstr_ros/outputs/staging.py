@@ -103,7 +103,10 @@ class Staging:
 
 def _entry(path: Path, name: str) -> str:
     with path.open("rb") as file:
-        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}"
+        digest = hashlib.sha256()
+        while chunk := file.read(1 << 20):
+            digest.update(chunk)
+        return f"{digest.hexdigest()}  {name}"
 
 
 def _starts_with(path: Path, pattern: bytes | None) -> bool:

@@ -4,6 +4,7 @@ import heapq
 import math
 from dataclasses import dataclass
 
+from qqstr_ros.outputs.names import renamed
 from qqstr_ros.scene.detections import Flag
 from qqstr_ros.scene.events import Event, Kind
 from qqstr_ros.scene.tracks import State, Tracks
@@ -22,7 +23,6 @@ _LEAST_SHARE = 0.05  # of the worth of the foremost episode
 class _Episode:
     """From an object's disappearance to its return."""
 
-    name: str
     start: Event
     weight: float
     turn: Event | None = None  # the latest change of place or of mind
@@ -34,7 +34,11 @@ class _Episode:
         return worth, self.start.frame, self.start.id, self
 
     def __str__(self) -> str:
-        rest = (event.explanation.removeprefix(f"{self.name} ") for event in (self.turn, self.end) if event)
+        rest = (
+            event.explanation.partition(f" {event.id} ")[2] or event.explanation
+            for event in (self.turn, self.end)
+            if event
+        )
         return "; ".join([self.start.explanation, *rest])
 
 
@@ -50,14 +54,17 @@ class Story:
         self._violations: list[Event] = []
         self._untold_violations = 0
         self._now = 0.0
+        self._names: dict[int, str] = {}  # by id, as of its latest event
+        self._latest: Tracks | None = None
         self._newcomers: dict[int, float] = {}  # when each would have entered, had it been in view ever since
 
     def add(self, tracks: Tracks) -> None:
         if tracks.stamp < self._now:  # a recording that loops starts afresh
             for object_id in list(self._open):
                 self._close(object_id, None)
-        self._now = tracks.stamp
+        self._now, self._latest = tracks.stamp, tracks
         for event in tracks.events:
+            self._note_name(event.id, tracks)
             if event.kind == Kind.VIOLATION:
                 self._note_violation(event)
             elif event.kind in (Kind.HIDDEN, Kind.CORRECTED):
@@ -73,13 +80,26 @@ class Story:
         """The few that matter most so far, each as its first frame and a sentence, in order of time."""
         best = heapq.nlargest(_MAX_EPISODES, [*self._best, *(e.ranked(self._now) for e in self._open.values())])
         least = max(_LEAST_WORTH, _LEAST_SHARE * best[0][0]) if best else 0.0
-        return sorted((frame, str(episode)) for worth, frame, _, episode in best if worth >= least)
+        return sorted((frame, self._renamed(str(episode))) for worth, frame, _, episode in best if worth >= least)
 
     def lines(self) -> list[str]:
         """The episodes and the violations, in order of time."""
-        alarms = [(event.frame, f"VIOLATION ({event.expectation}): {event.explanation}") for event in self._violations]
+        alarms = [
+            (it.frame, f"VIOLATION ({it.expectation}): {self._renamed(it.explanation)}") for it in self._violations
+        ]
         more = [f"and {self._untold_violations} more violations"] if self._untold_violations else []
         return [line for _, line in sorted(self.episodes() + alarms)] + more
+
+    def _note_name(self, object_id: int, tracks: Tracks) -> None:
+        self._names.pop(object_id, None)
+        self._names[object_id] = tracks.name(object_id)
+        if len(self._names) > _MAX_NEWCOMERS:
+            del self._names[next(iter(self._names))]
+
+    def _renamed(self, sentence: str) -> str:
+        assert self._latest is not None
+        names = self._names | {each: self._latest.name(each) for each in self._latest.id.tolist()}
+        return renamed(sentence, names, self._latest.vocabulary)
 
     def _note_violation(self, event: Event) -> None:
         if len(self._violations) < _MAX_VIOLATIONS:
@@ -100,7 +120,7 @@ class Story:
         episode = self._open.get(event.id)
         # Going behind a cup on the way into it is not worth telling.
         if event.kind == Kind.HIDDEN and (episode is None or weight > episode.weight * _CONTAINED_WEIGHT / 2):
-            self._open[event.id] = _Episode(tracks.name(event.id), event, weight)
+            self._open[event.id] = _Episode(event, weight)
         elif episode:
             episode.turn = event
             episode.weight = weight if event.kind == Kind.CORRECTED and not contained else max(weight, episode.weight)

@@ -9,21 +9,25 @@ import cv2
 import numpy as np
 
 from qqstr_ros.outputs.annotate import Alarms, annotate, canvas
+from qqstr_ros.outputs.playtime import Playtime
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.tracks import Tracks
 
+_TICKS = 100  # in a usual frame
 _MIN_SIDE, _MAX_SIDE = 640, 1920  # of the longer side: captions need room, and players have limits
 
 
 class VideoWriter:
-    """A picture for each frame, at the nominal rate, so frame n is at (n - 1) / fps."""
+    """A picture for each frame, at its own time."""
 
     def __init__(self, path: Path, fps: float) -> None:
         self._file = path.open("wb")
         self._container = av.open(self._file, "w", format="mp4")
         rate = Fraction(fps).limit_denominator(1001)
-        options = {"preset": "veryfast", "crf": "24", "g": "30"}
+        options = {"preset": "veryfast", "crf": "24", "g": "30", "bf": "0"}
         self._stream = self._container.add_stream("libx264", rate, options, pix_fmt="yuv420p")
+        self._tick = self._stream.codec_context.time_base = 1 / (_TICKS * rate)
+        self._playtime = Playtime(fps)
         self._size: tuple[int, int] | None = None
         self._alarms = Alarms()
 
@@ -36,11 +40,18 @@ class VideoWriter:
         scale = np.divide(self._size, frame.camera.size)
         picture = annotate(picture, tracks, self._alarms.update(tracks), scale)
         planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420).astype(np.uint8, copy=False)
-        self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
+        shown = av.VideoFrame.from_ndarray(planes, format="yuv420p")
+        shown.pts, shown.time_base = round(self._playtime.advance(tracks.stamp) / self._tick), self._tick
+        self._mux(shown)
+
+    def _mux(self, picture: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(picture):
+            packet.duration = _TICKS  # it counts for the last picture only
+            self._container.mux(packet)
 
     def finish(self) -> None:
         if self._size is not None:
-            self._container.mux(self._stream.encode(None))
+            self._mux(None)
         self._container.close()
         self._file.close()
 

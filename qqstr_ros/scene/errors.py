@@ -14,3 +14,10 @@ class MissingExtraError(InputError):
     def __str__(self) -> str:
         feature, extra = self.args
         return f"{feature} needs the '{extra}' extra: in the qqstr_ros folder, run pip install '.[{extra}]'"
+
+
+class MissingLibraryError(InputError):
+    """A robot's install leaves out what the live nodes do not need."""
+
+    def __init__(self, error: ModuleNotFoundError) -> None:
+        super().__init__(f"this needs the library {error.name}: in the qqstr_ros folder, run pip install .")

@@ -1,10 +1,17 @@
 """Things that happened, each with a sentence."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum
 
 
-class Kind(StrEnum):
+class _Word(str, Enum):
+    """Python 3.11's StrEnum."""
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class Kind(_Word):
     ENTERED = "entered"
     LEFT = "left"
     HIDDEN = "hidden"
@@ -16,7 +23,7 @@ class Kind(StrEnum):
     PUT_DOWN = "put_down"  # likewise
 
 
-class Expectation(StrEnum):
+class Expectation(_Word):
     OBJECT_PERMANENCE = "object_permanence"
     GRAVITY_SUPPORT = "gravity_support"
     COLLISION = "collision"

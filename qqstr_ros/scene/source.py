@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Self
+
+from typing_extensions import Self
 
 from qqstr_ros.scene.frame import Frame
 

@@ -24,9 +24,11 @@ class BrokenPictureError(InputError):
 def picture_size(data: bytes, place: object) -> tuple[int, int]:
     """From the header alone, so that an oversized picture is refused before it is decoded."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as picture:
-            size, kind = picture.size, picture.format
-            picture.verify()  # a PNG's checksums, of which OpenCV would complain on the terminal
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            with Image.open(io.BytesIO(data), formats=_FORMATS) as picture:
+                size, kind = picture.size, picture.format
+                picture.verify()  # a PNG's checksums, of which OpenCV would complain on the terminal
     except Image.DecompressionBombError as error:
         raise InputError(f"{place}: the picture is beyond the limit of {MAX_PICTURE_SIDE} pixels a side") from error
     except UnidentifiedImageError as error:

@@ -15,14 +15,14 @@ class Uprights:
     def fit(self, tracks: Tracks) -> None:
         """Fill in the rows' orientation and size."""
         rows, seen = tracks.rows, tracks.evidence
-        if seen.uprights is not None and seen.gravity is not None:
+        if seen.uprights is not None and seen.gravity is not None and abs(seen.gravity).max() < 1e6:
             shown = rows[rows["detection"] >= 0]
             fitted, areas = (
                 seen.uprights[shown["detection"]],
                 np.asarray(seen.boxes)[shown["detection"], 2:].prod(axis=1),
             )
             is_new = np.array([number not in self._boxes for number in shown["id"].tolist()], bool)
-            good = np.isfinite(fitted).all(axis=1) & (is_new | (areas > _WHOLE * shown["box"][:, 2:].prod(axis=1)))
+            good = (abs(fitted) < 1e6).all(axis=1) & (is_new | (areas > _WHOLE * shown["box"][:, 2:].prod(axis=1)))
             if good.any():
                 turn = np.eye(3) if seen.fixed_pose is None else seen.fixed_pose[:3, :3]
                 self._learn(shown["id"][good].tolist(), fitted[good], -seen.gravity, turn)

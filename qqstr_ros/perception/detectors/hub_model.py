@@ -116,7 +116,8 @@ def _export(model: Any, example: Any, path: Path) -> None:
             return outputs.logits, outputs.pred_boxes
 
     model.set_attn_implementation("eager")  # the fused kind exports with checks that onnxruntime cannot fold
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder, warnings.catch_warnings(action="ignore"):
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         draft = Path(folder) / path.name
         axes = {"pixels": {2: "height", 3: "width"}}
         torch.onnx.export(Boxes().eval(), (example,), draft, dynamo=False, input_names=["pixels"], dynamic_axes=axes)

@@ -14,8 +14,8 @@ from qqstr_ros.perception.words.nouns import NOUNS
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.facts import Embedding
 
-# Log-odds under all common nouns together at which words still fit. Of absent things, 7% pass it in real scenes.
-_LENIENCE = 3.6
+# Log-odds under all common nouns together at which words still fit.
+_LENIENCE = 3.1
 _ARTICLE = re.compile(r"^\s*((an?|the|my|our|your|some)\s+)+", re.IGNORECASE)
 
 

@@ -157,7 +157,9 @@ def _outline(before: list[Sighting], after: list[Sighting]) -> tuple[float, str]
 
 def _diameter(looks: list[Sighting]) -> tuple[float, float]:
     weights = [look.diameter_error**-2 for look in looks]
-    return fmean([math.log(look.diameter) for look in looks], weights), fmean(weights) ** -0.5
+    return sum(math.log(it.diameter) * weight for it, weight in zip(looks, weights, strict=True)) / sum(weights), fmean(
+        weights
+    ) ** -0.5
 
 
 def _same_proportions(a: Sighting, b: Sighting) -> bool:
