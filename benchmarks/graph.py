@@ -1,4 +1,4 @@
-"""The whole graph, one process a node, on simulated RGB-D at 30 Hz with a D435's noise and the depth detector.
+"""The whole graph, one process a node, on simulated RGB-D at 30 Hz with a D435's noise and a lasting memory.
 
 python -m benchmarks.graph [--seconds 1800] [--size 1280x720]
 """
@@ -39,16 +39,18 @@ def main(words: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="length of each run (default: %(default)s)")
     parser.add_argument("--size", action="append", metavar="WxH", help="default: 640x480 and 1280x720")
+    parser.add_argument("--models", action="store_true", help="only with the segmenter and the words model")
     parser.add_argument("--no-hands", action="store_true", help="as without the hands extra")
     parser.add_argument("--nodes", action="store_true", help="also give each node's CPU and memory")
     arguments = parser.parse_args(words)
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="214")
     print(HEAD)
-    for size in arguments.size or ("640x480", "1280x720"):
+    runs = [(size, "depth") for size in arguments.size or ("640x480", "1280x720")] * (not arguments.models)
+    for size, detector in [*runs, *[("640x480", "segmenter")] * (arguments.models or not arguments.size)]:
         with tempfile.TemporaryDirectory() as folder:
             _render(Path(folder), *map(int, size.split("x")))
-            with _graph(Path(folder), hands=not arguments.no_hands) as nodes:
-                _report(size, *_watch(nodes, arguments.seconds), each_node=arguments.nodes)
+            with _graph(Path(folder), detector, hands=not arguments.no_hands) as nodes:
+                _report(f"{size}, {detector}", *_watch(nodes, arguments.seconds), each_node=arguments.nodes)
 
 
 def _render(folder: Path, width: int, height: int) -> None:
@@ -60,9 +62,10 @@ def _render(folder: Path, width: int, height: int) -> None:
 
 
 @contextmanager
-def _graph(folder: Path, hands: bool) -> Iterator[dict[str, psutil.Popen]]:
+def _graph(folder: Path, detector: str, hands: bool) -> Iterator[dict[str, psutil.Popen]]:
     """The processes that the launch file starts, with its DDS profile."""
-    settings = ["--ros-args", "--log-level", "error", "-p", f"path:={folder}", "-p", "detector:=depth"]
+    settings = ["--ros-args", "--log-level", "error", "-p", f"path:={folder}", "-p", f"detector:={detector}"]
+    settings += ["-p", f"memory:={folder}/memory", *["-p", "words_model:=''"] * (detector == "depth")]
     settings += [] if hands else ["-p", "hands:=0"]
     environment = {**os.environ, "XDG_RUNTIME_DIR": str(folder), "ROS_LOG_DIR": str(folder)}
     profile = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(ROOT / "config/fastdds.xml")}

@@ -8,6 +8,7 @@ import gc
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import similari
@@ -17,6 +18,7 @@ import trackers
 from benchmarks.shuffles import FPS, Frame, shuffles
 from qqstr_ros import Detections, Parameters, Tracker
 
+MOT = Path(__file__).parents[2] / "shared/data/mot/MOT17-02/det/det.txt"
 Size = tuple[int, int]
 Steps = list[Callable[[], object]]  # one call a frame, with its input made beforehand
 
@@ -48,6 +50,13 @@ PEERS = {
 }
 
 
+def pedestrians() -> tuple[Size, list[Frame]]:
+    """A real detector's boxes, of a score over 0.3."""
+    rows = np.loadtxt(MOT, delimiter=",", usecols=range(7))
+    frames = (rows[(rows[:, 0] == number) & (rows[:, 6] > 0.3)] for number in np.unique(rows[:, 0]))
+    return (1920, 1080), [(each[:, 2:6].copy(), each[:, 6].copy(), None) for each in frames]
+
+
 def microseconds(steps: Steps) -> np.ndarray:
     gc.collect()
     marks = [time.perf_counter()]
@@ -60,8 +69,8 @@ def microseconds(steps: Steps) -> np.ndarray:
 def compare(seed: int, rounds: int) -> None:
     names = ["boxes", "hidden", "ours: median", "mean", "99th", *PEERS, "fastest peer / ours", "99th / median"]
     print(f"| {' | '.join(names)} |\n{'| --- ' * len(names)}|")
-    for boxes, length in ((6, 1500), (30, 750), (300, 375)):
-        size, frames = shuffles(boxes, length, seed)
+    inputs = {str(boxes): shuffles(boxes, length, seed) for boxes, length in ((6, 1500), (30, 750), (300, 375))}
+    for boxes, (size, frames) in (inputs | ({"MOT17-02": pedestrians()} if MOT.exists() else {})).items():
         hidden = np.mean([np.mean(step().rows["detection"] < 0) for step in ours(size, frames)])
         runs = [[microseconds(make(size, frames)) for make in (ours, *PEERS.values())] for _ in range(rounds)]
         # Each frame's fastest round: what else the machine was doing is no part of a tracker.

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype
-from rclpy.serialization import serialize_message
 from rosbags.highlevel import AnyReader, AnyReaderError
 from rosbags.interfaces import ConnectionExtRosbag2
 from rosbags.rosbag2 import ReaderError
@@ -39,7 +38,8 @@ def upgrade(source: Path, target: Path) -> int:
             for connection, stamp, data in reader.messages():
                 if connection.msgtype.startswith(_OURS):
                     new = getattr(msg, connection.msgtype.removeprefix(_OURS))()
-                    data = serialize_message(_carried(reader.deserialize(data, connection.msgtype), new))
+                    new = _carried(reader.deserialize(data, connection.msgtype), new)
+                    data = types.serialize_cdr(_plain(new, types), connection.msgtype)
                 writer.write(outputs[connection.id], stamp, data)
                 count += 1
     except (AnyReaderError, ReaderError) as error:
@@ -80,6 +80,23 @@ def _carried(old: Any, new: Any) -> Any:
     if isinstance(new, msg.Tracks | msg.RelationGraphs):
         new.evidence.patches, new.evidence.depth, new.evidence.backdrop = [], [], []
     return new
+
+
+def _plain(value: Any, types: Any) -> Any:
+    """As rosbags writes it. rclpy's serializer leaves bytes at the end that some readers refuse."""
+    if hasattr(value, "get_fields_and_field_types"):
+        kind, fields = (
+            f"{type(value).__module__.split('.')[0]}/msg/{type(value).__name__}",
+            value.get_fields_and_field_types(),
+        )
+        parts = {name: _plain(getattr(value, name), types) for name in fields}
+        return types.types[kind](
+            **parts
+            | {name: np.array(parts[name], bool) for name, form in fields.items() if form == "sequence<boolean>"}
+        )
+    if isinstance(value, list):
+        return [_plain(each, types) for each in value]
+    return np.asarray(value) if isinstance(value, array) else value
 
 
 def _take_arrays(new: Any, arrays: dict[str, Any]) -> None:

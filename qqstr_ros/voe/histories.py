@@ -18,6 +18,7 @@ _CONVEX = 0.78  # share of its box that a cup or box fills, and a fist with its 
 _SCREEN = 5.0  # times an object's area
 _BLENDING = 0.3  # seconds
 _LEAST_AGENT = 0.3  # share of an object's area
+_ROD = 0.5  # of an object's size: what is thinner on average cannot close round it
 _REACH = 0.5  # of an object's sizes
 _UNCOVERING = 1.0  # seconds after a container is lifted, in which the hand that lifts it is still near
 
@@ -114,6 +115,8 @@ def _note_hiding(history: History, parent: History | None, state: int, time: flo
 
 def _can_reach(agent: Sighting, place: Sighting) -> bool:
     if not agent.meets(place, _REACH * place.span) or 0 < agent.area < _LEAST_AGENT * place.area:
+        return False
+    if not agent.animate and agent.area < _ROD * max(agent.width, agent.height) * place.span:
         return False
     if not (agent.depth and place.depth):
         return agent.animate

@@ -17,7 +17,7 @@ CASES = [
     ("gravity_support", 3, "past_the_edge", "centre past the edge"),
     ("gravity_support", 5, "sinking", "sinking"),
     ("collision", 1, "passing_through", "passed through"),
-    ("collision", 7, "moved_from_afar", "nothing touched it"),
+    ("collision", 3, "moved_by_a_miss", "nothing touched it"),
 ]
 
 

@@ -150,7 +150,7 @@ class Ways:
                 return Way(True)
             lasting &= cv2.dilate(hides, None)  # type: ignore[call-overload]
             cells, empty = cv2.dilate(cells | glimpses, stride), 0
-            lasting |= np.asarray(cells & cv2.dilate(holds, stride), np.uint8)
+            lasting |= np.asarray(cv2.bitwise_and(cells, cv2.dilate(holds, stride)), np.uint8)
         return Way(True)
 
     def _metres(self, arrival: Arrival) -> float:

@@ -90,7 +90,12 @@ def _may_be_hand(track: Track) -> bool:
 @piece
 def _can_grip(holder: Track, track: Track) -> bool:
     if _may_be_hand(holder) and not is_hand(holder):
-        return track.born < holder.born and not (is_hand(track) or _may_be_hand(track) or holder.lost)
+        apart = (abs(holder.depth - track.depth) - holder.extent[2] / 2) * (holder.has_depth and track.has_depth)
+        return (
+            apart < max(track.extent[0], track.extent[2], 1e-9)
+            and track.born < holder.born
+            and not (is_hand(track) or _may_be_hand(track) or holder.lost)
+        )
     return can_hold(holder, track) and (is_hand(holder) or not _may_be_hand(track))
 
 
