@@ -56,10 +56,11 @@ def open_review(
     track = tracks[slot]
     track.reviewed, review.track, review.count, review.vanished = world.time, slot, 0, track.last_seen
     early = world.time - track.last_seen < _EARLY or track.misses == 1
-    heaviest, depth = 0.0, track.depth
+    heaviest, depth, is_uncovered = 0.0, track.depth, False
     for axis in range(2):
         review.center[axis], review.size[axis] = track.seen_center[axis], track.seen_size[axis]
     for place in beam[: track.hypotheses]:
+        is_uncovered |= world.has_shapes and not early and place.lifted > 0
         has_fallen_behind = place.falling and world.has_shapes and not track.has_depth
         if not (early or has_fallen_behind) and _is_open(place) and speed_of(place) == 0 and place.weight > heaviest:
             heaviest, depth = place.weight, place.depth
@@ -74,6 +75,8 @@ def open_review(
     for index in overlapping(solids, grown(reach, arm, arm)):
         other = tracks[index]
         if index == slot or not (is_established(other) and is_established(track) and can_hold(other, track)):
+            continue
+        if is_uncovered and is_hand(other):  # the hand that lifts a cup is outside it
             continue
         if index != track.holder and other.id != track.toucher and share_inside(reach, box_of(other)) < 0.12:
             continue
