@@ -22,7 +22,7 @@ setup(
         "joblib>=1.4",
         "matplotlib>=3.6",
         "motmetrics>=1.4",
-        "mujoco-core>=4.2",
+        "mujoco-core>=4.2; python_version >= '3.11'",
         "natsort>=8",
         "numba>=0.60",
         "numpy>=1.26",

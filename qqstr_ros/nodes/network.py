@@ -8,7 +8,11 @@ from qqstr_ros.nodes.graph import EXECUTABLES
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _FAST_DDS = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS")
 _PEERS = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI")
-_LOCAL = {RANGE: "LOCALHOST"}
+
+
+def local_only(environment: Mapping[str, str]) -> dict[str, str]:
+    """Humble knows no discovery range. It has another switch, which later releases warn of."""
+    return {RANGE: "LOCALHOST"} | ({"ROS_LOCALHOST_ONLY": "1"} if environment.get("ROS_DISTRO") == "humble" else {})
 
 
 def own_profile(environment: Mapping[str, str]) -> str:
@@ -29,7 +33,9 @@ def choose_network(wanted: str, nodes: Collection[str], environment: Mapping[str
     why = f"{theirs} is set" if theirs else "nodes splits the graph" if set(EXECUTABLES) - set(nodes) else ""
     if wanted == "local" or not why:
         unset = dict.fromkeys(filter(environment.get, _PEERS[:2]), "")
-        return _LOCAL | unset, "network: local. Only this machine can reach the graph; network:=subnet opens it"
+        local = local_only(environment)
+        shells = ". Your shells need ROS_LOCALHOST_ONLY=1 too" * (len(local) > 1)
+        return local | unset, f"network: local. Only this machine can reach the graph; network:=subnet opens it{shells}"
     reach = environment.get(RANGE, "SUBNET").lower()
     return {}, f"network: as your environment has it ({reach}), since {why}; network:=local keeps it on this machine"
 

@@ -18,6 +18,7 @@ from typing_extensions import Self
 from qqstr_ros.nodes.camera import stamp_of
 from qqstr_ros.nodes.convert.reasoned import unpack_tracks, unpack_verdict
 from qqstr_ros.nodes.graph import MANAGER, NAMESPACE, STAGES, node_class
+from qqstr_ros.nodes.network import local_only
 from qqstr_ros.nodes.topics import CLICKS, FACTS, TRACKS, VERDICTS
 from qqstr_ros.scene.frame import Frame
 from qqstr_ros.scene.parameters import Parameters
@@ -25,7 +26,6 @@ from qqstr_ros.scene.tracks import Tracks
 
 _DOMAINS = range(215, 233)  # valid, and far from the 0 to 101 that robots use
 _PRIVATE = {
-    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
     # Each of these could lead to other machines.
     "ROS_STATIC_PEERS": None,
     "ROS_DISCOVERY_SERVER": None,
@@ -85,7 +85,7 @@ class Replay:
         # Two replays may draw the same domain, so the namespace is private too.
         namespace = f"/replay_{os.getpid()}_{random.getrandbits(32):x}/{NAMESPACE}"
         options: dict[str, Any] = {"context": context, "namespace": namespace, "start_parameter_services": False}
-        with _environment(_PRIVATE):
+        with _environment({**local_only(os.environ), **_PRIVATE}):
             rclpy.init(
                 args=_QUIET + _OWN_TF,
                 context=context,
@@ -118,7 +118,12 @@ class Replay:
             self._spin_until(lambda: len(self._nodes["visualizer"].health.inputs) == 3)  # frames, tracks, verdicts
         inputs = [each for node in (self._reader, *self._nodes.values()) for each in node.subscriptions]
         inputs = [each for each in inputs if not each.topic_name.endswith(_UNPUBLISHED)]
-        self._spin_until(lambda: all(each.get_publisher_count() for each in inputs))
+        self._spin_until(lambda: all(map(self._has_publisher, inputs)))
+
+    def _has_publisher(self, subscription: Any) -> bool:
+        """Humble cannot tell whether the two have been matched, only that there is one."""
+        matched = getattr(subscription, "get_publisher_count", None)
+        return bool(matched() if matched else self._reader.count_publishers(subscription.topic_name))
 
     def _failures(self) -> list[Exception]:
         return [node.failure for node in self._nodes.values() if node.failure]

@@ -32,3 +32,8 @@ def test_asking_for_local_drops_static_peers_and_an_unknown_word_is_refused():
 def test_a_silent_input_names_the_network_only_where_that_may_be_the_cause():
     assert "network:=subnet" in hint({RANGE: "LOCALHOST"})
     assert hint({RANGE: "SUBNET"}) == ""
+
+
+def test_humble_is_kept_local_by_its_own_switch():
+    assert choose_network("", EXECUTABLES, {"ROS_DISTRO": "humble"})[0]["ROS_LOCALHOST_ONLY"] == "1"
+    assert "ROS_LOCALHOST_ONLY" not in choose_network("", EXECUTABLES, {"ROS_DISTRO": "jazzy"})[0]
