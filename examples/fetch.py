@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 import rclpy
+from qqstr_ros.msg import Track
 from qqstr_ros.srv import Tell, WhereIs
 from rclpy.node import Node
 from rclpy.utilities import remove_ros_args
@@ -24,6 +25,8 @@ class Fetch(Node):
             rclpy.spin_once(self, timeout_sec=0.5)
         found = answer.matches[0]  # the best comes first
         self.get_logger().info(found.sentence)
+        if found.track.state == Track.LOST or found.track.presence < 0.5:  # there is only its last known place
+            return
         if found.open_first > 0:
             self._move(f"open object {found.open_first}", found.open_first_pose.pose, found.pose.header.frame_id)
         self._move(f"grasp {100 * found.track.size.y:.0f} cm wide", found.pose.pose.pose, found.pose.header.frame_id)
