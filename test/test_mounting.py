@@ -39,8 +39,9 @@ def test_a_camera_on_its_side_or_head_follows_the_ball(game, quarters):
     assert_followed(scene, run(scene.frames(masks=False)))
 
 
-def test_night_mode_while_the_ball_is_hidden_loses_nothing_and_raises_no_alarm(game):
-    scene, frames = game
+def test_night_mode_while_the_ball_is_hidden_loses_nothing_and_raises_no_alarm():
+    scene = make_scene("shell_game", 0, (320, 240), 15)
+    frames = list(scene.frames(masks=False))
 
     def grey(frame):
         return replace(frame, color=cv2.cvtColor(cv2.cvtColor(frame.color, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR))

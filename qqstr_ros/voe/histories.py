@@ -43,6 +43,7 @@ class Histories:
         self._boxes = dict(
             zip(rows["id"].tolist(), turned_boxes(rows["box"], evidence.camera.size, quarters).tolist(), strict=True)
         )
+        follows_targets = not np.isfinite(rows["position"]).any() and bool((rows["flags"] & Flag.TARGET).any())
         motions = turned_vectors(np.stack([rows["velocity"], rows["shift"]], axis=1), quarters).tolist()
         columns = rows[["id", "label", "flags", "detection", "state", "parent"]].tolist()
         for (number, label, flags, detection, state, parent), (velocity, shift) in zip(columns, motions, strict=True):
@@ -55,6 +56,7 @@ class Histories:
                 history = history or History(number, "", sighting, sighting)
                 history.name, history.velocity = f"{word or 'object'} {number}", tuple(velocity)
                 history.is_blob = bool(flags & Flag.PIECE) and not sighting.depth
+                history.is_cover = follows_targets and not flags & Flag.TARGET
                 history.add(sighting)
                 self.present.append(history)
             elif history is not None:

@@ -31,6 +31,7 @@ class History:
     velocity: tuple[float, float] = (0.0, 0.0)  # the reasoner's when it was last seen, pixels a second
     rest: Sighting | None = None  # the first sighting at the place where it is now
     moved: bool = False
+    is_cover: bool = False  # in colour alone, it is followed only while it is near a target
     is_blob: bool = False  # only its difference from the background shows it
     travelled: bool = False  # further than its size, and with a steady outline
     shift: tuple[float, float] = (0.0, 0.0)  # pixels by which the camera has moved it so far
@@ -65,6 +66,7 @@ class History:
             and self.best.area > 0
             and self.best.span >= _SMALLEST
             and (self.travelled or not self.is_blob)
+            and not self.is_cover
         )
 
     @property

@@ -31,6 +31,7 @@ class Monitor:
 
     def __init__(self, parameters: VoeParameters | None = None) -> None:
         self._parameters = parameters or VoeParameters()
+        self._had_color = False
         self.reset()
 
     @cached_property
@@ -53,7 +54,9 @@ class Monitor:
 
     def update(self, tracks: Tracks) -> Verdict:
         camera, time = tracks.evidence.camera, tracks.stamp
-        if camera is None or not tracks.evidence.shows_empty_space or time == self._time:
+        self._had_color = (self._had_color and tracks.number > 1) or tracks.evidence.appearance is not None
+        is_night = self._had_color and tracks.evidence.appearance is None  # hands then merge with what they touch
+        if camera is None or not tracks.evidence.shows_empty_space or time == self._time or is_night:
             return Verdict([], self._roles_of(tracks), 0.0)
         quarters = quarters_for(tracks.evidence.gravity, self._quarters)
         if not 0 < time - self._time <= _LONGEST_GAP or quarters != self._quarters:

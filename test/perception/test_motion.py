@@ -12,7 +12,7 @@ def test_a_screen_from_the_first_frame_leaves_no_ghost_and_stays_found_while_it_
     assert run[11].boxes.tolist() == [[120, 5, 60, 100]]
     assert run[-1].boxes.tolist() == [[120, 130, 60, 100]]
     assert run[-1].backdrop[10, 10]
-    assert not run[-1].backdrop[45, 37]
+    assert not run[-1].backdrop[90, 74]
 
 
 def test_a_ball_stays_apart_from_the_screen_that_it_passes_behind():

@@ -33,10 +33,12 @@ class MotionDetector:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The foreground, and the coarse backdrop. `outlined` is another detector's map of objects, of any size."""
         time = view.frame.time
+        known = np.zeros((1, 1), np.uint8) if outlined is None else (outlined > 0).view(np.uint8)
+        occupied = cv2.resize(known, view.camera.size) > 0
         if self._background is None or camera_moved or (time - self._calm > _RECOVERY and self._upset):
-            known = np.zeros((1, 1), np.uint8) if outlined is None else (outlined > 0).view(np.uint8)
-            self._background = Background(view.color, time, cv2.resize(known, view.camera.size) > 0)
+            self._background = Background(view.color, time, occupied)
         foreground, empty = self._background.update(view.color, time)
+        empty &= ~occupied  # a red cup before a red shirt may pass for a ghost
         self._upset = foreground.mean() > _UPHEAVAL
         if self._upset or camera_moved:
             foreground[:] = empty[:] = False

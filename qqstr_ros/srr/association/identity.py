@@ -80,6 +80,8 @@ def _takes_its_place(world: World, old: Track, beam: Rows[Hypothesis], young: Tr
     """Two objects cannot be in one place: what is where an unseen one must be, and moves as it did, is that one."""
     if is_hand(old) or is_hand(young) or young.views < 2 or not 0.4 < scale_of(young) / scale_of(old) < 2.5:
         return False
+    if not old.watched and world.time - old.loaded < 1.0:  # its contents would follow a wrong guess
+        return False
     reach = max(old.extent[0], old.extent[1], young.extent[0], young.extent[1]) + 2 * tolerance_at(world, old.depth)
     weight = 0.0
     for place in beam[: old.hypotheses]:
