@@ -31,7 +31,7 @@ class Monitor:
 
     def __init__(self, parameters: VoeParameters | None = None) -> None:
         self._parameters = parameters or VoeParameters()
-        self._had_color = False
+        self._had_color = self._is_night = False
         self.reset()
 
     @cached_property
@@ -54,9 +54,8 @@ class Monitor:
 
     def update(self, tracks: Tracks) -> Verdict:
         camera, time = tracks.evidence.camera, tracks.stamp
-        self._had_color = (self._had_color and tracks.number > 1) or tracks.evidence.appearance is not None
-        is_night = self._had_color and tracks.evidence.appearance is None  # hands then merge with what they touch
-        if camera is None or not tracks.evidence.shows_empty_space or time == self._time or is_night:
+        self._note_light(tracks)
+        if camera is None or not tracks.evidence.shows_empty_space or time == self._time or self._is_night:
             return Verdict([], self._roles_of(tracks), 0.0)
         quarters = quarters_for(tracks.evidence.gravity, self._quarters)
         if not 0 < time - self._time <= _LONGEST_GAP or quarters != self._quarters:
@@ -80,6 +79,14 @@ class Monitor:
                 surprise = max(surprise, confidence)
             self._recover(finding)
         return Verdict(violations, self._roles_of(tracks), surprise)
+
+    def _note_light(self, tracks: Tracks) -> None:
+        """In night mode perception gives no appearance, and hands merge with what they touch."""
+        if tracks.number == 1:
+            self._had_color = self._is_night = False
+        if len(tracks.evidence):
+            self._had_color |= tracks.evidence.appearance is not None
+            self._is_night = self._had_color and tracks.evidence.appearance is None
 
     def _confidence(self, finding: Finding, tracks: Tracks) -> float:
         cues = np.array(cues_of(finding, self.histories, tracks), np.float32)
