@@ -96,6 +96,7 @@ class Targets:
         # Pointing at what is followed already keeps its number.
         known = (each.instance for each in keyframe.carried.templates if each.instance.shown_from < np.inf)
         same = next((it for it in known if overlap(keyframe.carried.mask_of(it.number), reading.mask) > 0.5), None)
+        same = same or next((it.instance for it in self.followed if overlap(it.mask, reading.mask) > 0.5), None)
         instance = Instance(same.number if same else next(keyframe.numbers), same.label if same else "", Flag.TARGET)
         others = [each for each in self.followed if each.instance.number != instance.number]
         self.followed = [self._begin(instance, reading, keyframe.time), *others]
