@@ -2,7 +2,7 @@
 
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := -m pip install --quiet --disable-pip-version-check
+INSTALL := -m pip install --quiet --no-compile --disable-pip-version-check
 EDITABLE := --config-settings editable_mode=compat --editable
 SITE := $(VENV)/lib/python3*/site-packages
 # setup.py names the OpenCV wheel that mediapipe asks for. On a machine without libGL its headless twin replaces it.

@@ -50,6 +50,20 @@ def fetch(name: str) -> str:
         ) from error
 
 
+def load_detector(name: str, kind: str) -> tuple[Any, Any]:
+    """A model's processor and the model, of a `kind` of transformers such as ObjectDetection."""
+    import transformers
+
+    folder = fetch(name)
+    try:
+        processor = transformers.AutoProcessor.from_pretrained(folder)
+        model = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(folder, use_safetensors=True)
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise InputError(f"model {name}: it could not be loaded for {kind}: {cause}") from error
+    return processor, model.eval()
+
+
 def background_worker(name: str) -> ThreadPoolExecutor:
     """A thread for a model, which lets the stages that keep up with the camera have the cores first."""
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import cv2
 import numpy as np
 import torch
 from transformers import Sam2VideoConfig, Sam2VideoModel
 from transformers.models.sam2_video.modeling_sam2_video import get_1d_sine_pe
 
-from qqstr_ros.perception.hub import IMAGENET, fetch, precision_on
+from qqstr_ros.perception.hub import fetch, precision_on
+from qqstr_ros.perception.segmenter.encoder import Encoder
 
 NO_POINT, OUTSIDE, INSIDE, TOP_LEFT, BOTTOM_RIGHT = range(-1, 4)  # what a prompt's point says
 _BATCH = 8  # prompts: more would leave the processor's cache
@@ -22,7 +22,6 @@ _STRIDES = 4, 8, 16  # pixels for each cell of the three feature maps
 class Encoding:
     fine: list[torch.Tensor]  # the two maps that sharpen a mask
     coarse: torch.Tensor  # (1, channels, rows, columns)
-    positions: torch.Tensor
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,25 +64,17 @@ class Sam:
         self._model.eval().requires_grad_(False).to(device)
         # Positions need more digits than half precision has.
         self._grid = self._model.get_image_wide_positional_embeddings().to(self._precision)
-        for part in ("vision_encoder", "mask_decoder", "memory_attention", "memory_encoder"):
+        self._encoder = Encoder(self._model, size, device)
+        self._positions = self._encoder.positions.to(self._precision)
+        for part in ("mask_decoder", "memory_attention", "memory_encoder"):
             for weights in getattr(self._model, part).parameters():
                 weights.data = weights.data.to(self._precision)
-        backbone = self._model.vision_encoder.backbone
-        backbone._get_pos_embed = cache(backbone._get_pos_embed)  # it is resized for every picture
         self._memory_positions = cache(self._positions_of_memories)
 
     @torch.inference_mode()
     def encode(self, color: np.ndarray) -> Encoding:
-        shrinks = color.shape[1] > 2 * self.size
-        square = cv2.resize(
-            color, (self.size, self.size), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
-        )
-        pixels = torch.from_numpy(square).to(self._device).flip(2)
-        mean, spread = torch.from_numpy(IMAGENET).to(self._device)
-        found = self._model.vision_encoder(((pixels - mean) / spread).to(self._precision).permute(2, 0, 1)[None])
-        finest, fine, coarse = found.fpn_hidden_states
-        decoder = self._model.mask_decoder
-        return Encoding([decoder.conv_s0(finest), decoder.conv_s1(fine)], coarse, found.fpn_position_encoding[-1])
+        *fine, coarse = (level.to(self._precision) for level in self._encoder(color))
+        return Encoding(fine, coarse)
 
     @torch.inference_mode()
     def prompt(self, encoding: Encoding, points: np.ndarray, kinds: np.ndarray) -> Masks:
@@ -101,7 +92,7 @@ class Sam:
             torch.cat([*(view.cells for view in views), *(view.pointer.view(-1, channels) for view in views)])
             for views in objects
         ]
-        cells, positions = (part.flatten(2).permute(2, 0, 1) for part in (encoding.coarse, encoding.positions))
+        cells, positions = (part.flatten(2).permute(2, 0, 1) for part in (encoding.coarse, self._positions))
         features = self._model.memory_attention(
             cells.expand(-1, count, -1),
             torch.stack(memories, dim=1),

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from platformdirs import user_cache_path
 
-from qqstr_ros.perception.hub import choose_device, fetch, precision_on, require_extra
+from qqstr_ros.perception.hub import choose_device, load_detector, precision_on, require_extra
 from qqstr_ros.perception.words.nouns import NOUNS
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.facts import Embedding
@@ -85,20 +85,13 @@ class ZeroShot:
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
-        import transformers
-
-        folder, device = fetch(self.name), choose_device(self._wanted)
-        try:
-            processor = transformers.AutoProcessor.from_pretrained(folder)
-            model = transformers.AutoModelForZeroShotObjectDetection.from_pretrained(folder, use_safetensors=True)
-        except (OSError, ValueError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise InputError(f"model {self.name}: no zero-shot detector could be loaded from it: {cause}") from error
+        device = choose_device(self._wanted)
+        processor, model = load_detector(self.name, "ZeroShotObjectDetection")
         if not hasattr(model, "class_head"):
             raise InputError(
                 f"model {self.name}: its boxes have no embedding apart from the text; use OWL-ViT or OWLv2"
             )
-        return processor, model.eval().to(device, precision_on(device))
+        return processor, model.to(device, precision_on(device))
 
 
 def _texts_of(model: ZeroShot, key: str) -> np.ndarray:
