@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 from qqstr_ros.cli.console import FAILURES, complain, progress, say
@@ -72,8 +73,7 @@ def run_source(source: Source, folder: Path, job: Job) -> list[str]:
     writer = RunWriter(folder, source.fps, video=job.video, report=job.report, mot=job.mot, inputs=job.inputs)
     with writer, closing(job.follow(source, job.parameters, writer.tally)) as followed:
         results = progress(followed, source.length, folder.name, "frames") if job.show_progress else followed
-        results = _noting_checks(results, writer.tally) if job.hindsight else results
-        for frame, tracks in _with_hindsight(results, source, job) if job.hindsight else results:
+        for frame, tracks in _with_hindsight(results, source, job, writer.tally) if job.hindsight else results:
             writer.add(frame, tracks)
             story.add(tracks)
         writer.tally.dropped.update(source.dropped)
@@ -109,25 +109,24 @@ def _run_input(job: Job, paths: tuple[Path, Path]) -> list[str] | BaseException:
         return error if named else InputError(f"{path}: {error}")
 
 
-def _noting_checks(results: Iterable[tuple[Frame, Tracks]], tally: Tally) -> Iterable[tuple[Frame, Tracks]]:
-    """Hindsight keeps too little of the evidence to tell."""
-    for frame, tracks in results:
-        tally.checked |= tracks.evidence.shows_empty_space
-        yield frame, tracks
-
-
 def _with_hindsight(
-    results: Iterable[tuple[Frame, Tracks]], source: Source, job: Job
+    results: Iterable[tuple[Frame, Tracks]], source: Source, job: Job, tally: Tally
 ) -> Iterable[tuple[Frame, Tracks]]:
     """Only the tracks are kept meanwhile. Pictures are read again if they are to be drawn on."""
     from qqstr_ros.sra.hindsight import rewrite
 
-    frames, history = [], []
-    for frame, tracks in results:
-        frames.append(Frame(frame.number, frame.time, frame.camera))
-        seen = tracks.evidence
-        history.append(replace(tracks, evidence=Detections(seen.boxes, camera=seen.camera, pose=seen.fixed_pose)))
-    return zip(source if job.video or job.report else frames, rewrite(history), strict=True)
+    first: list[Frame] = []
+
+    def online() -> Iterable[Tracks]:
+        for frame, tracks in results:
+            seen, first[:] = tracks.evidence, first or [frame]
+            tally.checked |= seen.shows_empty_space
+            yield replace(tracks, evidence=Detections(seen.boxes, camera=seen.camera, pose=seen.fixed_pose))
+
+    pictures = None
+    for tracks in rewrite(online()):
+        pictures = pictures or (iter(source) if job.video or job.report else repeat(first[0]))
+        yield next(pictures), tracks
 
 
 def _counted(count: int, plural: str) -> str:

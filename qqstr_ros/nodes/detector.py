@@ -1,7 +1,6 @@
 """Frames to detections, and tracks to their descriptions in words."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -33,7 +32,7 @@ class DetectorNode(StageNode[DetectorParameters]):
 
     def configure(self, parameters: DetectorParameters) -> None:
         self._chosen, self._perception = parameters, Perception(parameters, live=self.live)
-        self._save: Callable[[Mapping[str, Any]], None] | None = None
+        self._store: Store | None = None
         if path := lasting_file(parameters.memory):
             self._open(path)
         self.warm_up(self._perception)
@@ -63,24 +62,23 @@ class DetectorNode(StageNode[DetectorParameters]):
         if self._chosen.detector == "external" and not frame.detections:
             self.get_logger().warning("the external detector gets no boxes: name their topic in detections_topic")
         path = lasting_file(self._chosen.memory, self.get_namespace(), frame.capture.live)
-        if path and not self._save:
+        if path and not self._store:
             self._open(path)
-        elif self.live and not self._save:
+        if self.live:  # the lasting file has only the targets; this has the camera's pose in this launch too
             self._perception.restore(self.scratch.recall(), frame.capture.time)
-            self._save = self.scratch.save
             if self._chosen.detector in ("auto", "segmenter", "neural") and not (frame.detections or frame.mask):
                 self._perception.keep_descriptions()
 
     def _open(self, path: Path) -> None:
-        store = Store(path)
-        self.resources.enter_context(closing(store))
+        self._store = store = self.resources.enter_context(closing(Store(path)))
         self._perception.keep_descriptions(Memory(store).target_names if self._chosen.find else ())
         self._perception.restore(store.notes(self.name))
-        self._save = lambda arrays: store.put_notes(self.name, arrays)
 
     def _take_notes(self) -> None:
-        if self._save and self._frames:
-            self._save(self._perception.snapshot())
+        if self._frames:
+            self.scratch.save(snapshot := self._perception.snapshot())
+            if self._store:
+                self._store.put_notes(self.name, snapshot)
 
     def _on_pictures_only(self, message: Any) -> None:
         if message.data and not self.active:  # an active node loads it in a thread, so that no frame waits

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import logging
 import tempfile
 import warnings
 from collections.abc import Callable, Sequence
@@ -43,9 +44,13 @@ def _export(module: Any, example: torch.Tensor, path: Path, int8: bool) -> None:
         warnings.simplefilter("ignore")
         torch.onnx.export(module.eval(), (example,), path, dynamo=False, input_names=["pixels"], dynamic_axes=axes)
     if int8:
-        quantization.quant_pre_process(path, path, skip_symbolic_shape=True)
-        # With all 8 bits, sums overflow on processors that lack VNNI.
-        quantization.quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True)
+        logging.root.addHandler(guard := logging.NullHandler())  # else its log lines would configure the root logger
+        try:
+            quantization.quant_pre_process(path, path, skip_symbolic_shape=True)
+            # With all 8 bits, sums overflow on processors that lack VNNI.
+            quantization.quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True)
+        finally:
+            logging.root.removeHandler(guard)
 
 
 def _session(path: Path) -> Run:

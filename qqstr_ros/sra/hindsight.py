@@ -1,7 +1,10 @@
 """Rewrites a finished run's past from the hypotheses that won."""
 
-from collections.abc import Iterator, Sequence
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -9,20 +12,53 @@ from qqstr_ros.scene.tracks import NO_PARENT, TRACK, State, Tracks
 
 _HELD = (State.CONTAINED, State.CARRIED)
 _SETTLING = 1.0  # seconds in which a returning object comes fully into view
+_BLOCK = 2048  # frames
+
+_Winners = dict[int, tuple[np.void, float]]  # by id: the place that won, and the confidence that its return gave
 
 
-def rewrite(run: Sequence[Tracks]) -> list[Tracks]:
-    """The same frames, with each unseen spell told as it turned out. Events stay as they were raised."""
-    starts = [index for index, tracks in enumerate(run) if not index or tracks.number <= run[index - 1].number]
+def rewrite(run: Iterable[Tracks], block: int = _BLOCK) -> Iterator[Tracks]:
+    """The same frames, with each unseen spell told as it turned out. Events stay as they were raised.
+
+    The run waits on disk, and is rewritten from its end, each block of frames in view of the next.
+    """
+    with tempfile.TemporaryFile() as spool:
+
+        def put(frames: list[Tracks]) -> int:
+            offset = spool.seek(0, 2)
+            pickle.dump(frames, spool, pickle.HIGHEST_PROTOCOL)
+            return offset
+
+        def get(offset: int) -> list[Tracks]:
+            spool.seek(offset)
+            return pickle.load(spool)
+
+        rest = iter(run)
+        offsets = [put(frames) for frames in iter(lambda: list(islice(rest, block)), [])]
+        later: list[Tracks] = []
+        winners: _Winners = {}
+        for index in reversed(range(len(offsets))):
+            frames = get(offsets[index])
+            rewritten, winners = _rewritten(frames + later, len(frames) - 1, winners)
+            offsets[index], later = put(rewritten[: len(frames)]), frames
+        for offset in offsets:
+            yield from get(offset)
+
+
+def _rewritten(run: list[Tracks], boundary: int, last: _Winners) -> tuple[list[Tracks], _Winners]:
+    """From the winners in the last frame: the frames, and the winners in frame `boundary`."""
     # A recording that loops gives its ids out again.
-    return [
-        tracks for a, b in zip(starts, [*starts[1:], len(run)], strict=False) for tracks in _Pass(run[a:b]).rewritten()
-    ]
+    starts = [index for index, tracks in enumerate(run) if not index or tracks.number <= run[index - 1].number]
+    spans = list(pairwise([*starts, len(run)]))
+    passes = [_Pass(run[a:b], boundary - a, last if b == len(run) else {}) for a, b in spans]
+    frames = [tracks for each in passes for tracks in each.rewritten()]
+    return frames, {key: winner for each in passes for key, winner in each.winners.items()}
 
 
 class _Pass:
-    def __init__(self, run: Sequence[Tracks]) -> None:
-        self._run = run
+    def __init__(self, run: Sequence[Tracks], boundary: int, last: _Winners) -> None:
+        self._run, self._boundary, self._last = run, boundary, last
+        self.winners: _Winners = {}  # in the boundary frame
         self._rows: np.ndarray = np.frombuffer(bytearray().join(tracks.rows.tobytes() for tracks in run), TRACK)
         self._frames = np.repeat(np.arange(len(run)), [len(tracks) for tracks in run])
         self._times = np.array([tracks.stamp for tracks in run])[self._frames]
@@ -73,13 +109,19 @@ class _Pass:
         rows, places = self._rows, self._places(spell[-1])
         if not len(places):
             return
-        winner = places[_winner(places, rows[after[0]])] if len(after) else places[0]
+        key, winner, confidence = int(rows["id"][spell[0]]), places[0], 0.0
+        if len(after):
+            winner, confidence = places[_winner(places, rows[after[0]])], rows["confidence"][after[0]]
+        elif self._frames[spell[-1]] == len(self._run) - 1:
+            winner, confidence = self._last.get(key, (winner, confidence))
         for row in spell[::-1]:
             places = self._places(row)
             earlier = _ancestor(places, winner)
             if earlier is None:
                 continue
             winner = earlier
+            if self._frames[row] == self._boundary:
+                self.winners[key] = winner, confidence
             apart = np.linalg.norm(_centers(winner["box"]) - _centers(rows["box"][row])) / (
                 winner["box"][2:].mean() + 1
             )
@@ -88,8 +130,7 @@ class _Pass:
                 for field in ("state", "parent", "box", "position"):
                     rows[field][row] = winner[field]
                 rows["region"][row] = winner["box"]
-            if len(after):
-                rows["confidence"][row] = max(rows["confidence"][row], rows["confidence"][after[0]])
+            rows["confidence"][row] = max(rows["confidence"][row], confidence)
 
     def _move_with_parents(self, spell: np.ndarray, online: np.ndarray) -> None:
         rows = self._rows

@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from time import monotonic
 
@@ -20,8 +22,11 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 
 from qqstr_ros.nodes import topics
+from qqstr_ros.nodes.convert.perceived import unpack_evidence
+from qqstr_ros.nodes.convert.pictures import pack_frame
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.frame import Frame
+from qqstr_ros.sim.scenes import make_scene
 
 
 @pytest.mark.parametrize("use_sim_time", [False, True])
@@ -68,6 +73,27 @@ def test_two_graphs_in_two_namespaces_keep_apart(probe):
             right.update(Frame(1, time, CAMERA, detections=Detections(np.array([[9.0, 9, 40, 40]]), None, ["key"])))
         assert [match.track.label for match in other.call(WhereIs, "where_is").matches] == ["key"]
     assert {match.track.label for match in probe.call(WhereIs, "where_is").matches} == {"ball", "block", "cup"}
+
+
+@pytest.mark.parametrize("is_lasting", [False, True])
+def test_a_respawned_detector_keeps_the_cameras_estimated_pose(probe, tmp_path, is_lasting):
+    frames = list(islice(make_scene("shell_game", 0, (320, 240), 15, True).frames(), 32))
+    memory = str(tmp_path / "memory") if is_lasting else "none"
+
+    def last_pose(frames):
+        with probe.beside(probe.namespace) as run:  # the node ends with no cleanup, as when its process is stopped
+            run.start("detector", detector="masks", memory=memory)
+            found, camera = run.collect(topics.DETECTIONS), run.publisher(topics.FRAMES)
+            for count, frame in enumerate(frames, 1):
+                message = pack_frame(replace(frame, pose=None))
+                message.capture.number, message.capture.time = frame.number, frame.time
+                camera.publish(message)
+                run.until(lambda count=count: len(found) == count, "detections")
+        return unpack_evidence(found[-1].evidence).pose
+
+    before = last_pose(frames[:-1])
+    assert abs(before - np.eye(4)).max() > 0.01
+    assert abs(last_pose(frames[-1:]) - before).max() < 0.005
 
 
 def test_a_gripper_reaches_the_tracks_as_a_hand(probe):

@@ -55,6 +55,16 @@ def test_a_hidden_object_is_a_ghost_with_its_relation_doubt_trail_and_violation(
     assert (shown["violations", 0].pose.position.x, shown["violations", 1].text) == (0.5, "ball 1 is gone")
 
 
+def test_labels_of_a_heap_do_not_cover_each_other_and_doubtful_objects_are_not_drawn():
+    tracks = nested_tracks()
+    tracks.rows["position"], tracks.rows["state"], tracks.rows["parent"] = (0, 0, 1), 0, -1
+    tracks.rows["extent"], tracks.rows["confidence"][-1] = 0.05, 0.05
+    shown = on_screen([MarkerPainter(2.0).paint(tracks, Layout(tracks), [], Header())])
+    labels = [marker for (group, _), marker in shown.items() if group == "labels"]
+    assert len(labels) == len(tracks) - 1 > 1
+    assert np.diff(sorted(each.pose.position.y for each in labels)).min() >= labels[0].scale.z
+
+
 def test_boxes_without_depth_hang_in_front_of_the_camera():
     tracks = nested_tracks()
     tracks.rows["position"] = tracks.rows["extent"] = np.nan
