@@ -81,6 +81,11 @@ class Terrain:
         parts = cv2.connectedComponents(grown(self.likely, 2).view(np.uint8))[1]
         return keyframe.window_round(box_of(np.isin(parts, parts[rows, columns])))
 
+    def crowding(self, window: Window) -> float:
+        """The share of a window that is not the support's or a wall's. The more, the less the scene is like a table."""
+        x, y, w, h = window.box
+        return float(self.raised[y : y + h, x : x + w].mean())
+
     def crowded_windows(self, keyframe: Keyframe, owned: np.ndarray) -> Iterator[tuple[Window, np.ndarray]]:
         """The quarters of the picture in which much stands unexplained, as in a room, each with points to try."""
         width, height = self.view.camera.size

@@ -1,12 +1,14 @@
-"""Finds new objects. Depth, colour and a detector propose, SAM outlines, and a judge chooses."""
+"""Finds new objects. Depth, colour and detectors propose, SAM outlines, and a judge chooses."""
+
+from itertools import zip_longest
 
 import numpy as np
 from scipy.special import expit
 
-from qqstr_ros.perception.segmenter.agents import is_agent
 from qqstr_ros.perception.segmenter.candidates import LEAST_AREA, Candidate, Terrain, candidates_at, describe
 from qqstr_ros.perception.segmenter.keyframe import Window, best_fitting
-from qqstr_ros.perception.segmenter.outlines import Outlines, grown, overlap, share_in
+from qqstr_ros.perception.segmenter.outlines import Outlines, box_of, grown, overlap, share_in
+from qqstr_ros.perception.segmenter.proposals import Proposals
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.network import Model
 
@@ -14,21 +16,30 @@ LIKELY = 0.35  # the least merit of an object
 _WHOLE = 0.6  # likewise, of a sure one
 # Log-odds for what the judge, which learned from simulated tables, has not met.
 _NAMED, _SEGMENT, _ELSEWHERE = 1.0, 1.0, -3.0
+_JUDGED, _PROPOSED = 0.7, 1.5  # weights of two opinions, by logistic regression on real tables
 _SCRAP = 0.15  # share of a neighbour's area
 _SHARED = 0.3  # share of a mask that may be another object's
 
 
-def judged(window: Window, terrain: Terrain, seeds: np.ndarray, named: Detections, judge: Model) -> list[Candidate]:
+def judged(
+    window: Window, terrain: Terrain, seeds: np.ndarray, named: Detections, proposals: Proposals | None, judge: Model
+) -> list[Candidate]:
     """Candidates with their merits, the best first. `named` is in the view's pixels."""
     candidates = candidates_at(window, terrain, seeds)
-    for box, label, readings in zip(named.boxes, named.labels or (), window.in_boxes(named.boxes), strict=True):
+    boxes = named.boxes if proposals is None else np.r_[named.boxes, proposals.likeliest]
+    for box, readings, label in zip_longest(boxes, window.in_boxes(boxes), named.labels or (), fillvalue=""):
         fit, reading = best_fitting(readings, box)
-        if fit > 0.6 and np.count_nonzero(reading.mask) >= LEAST_AREA:
+        if fit > 0.6 and np.count_nonzero(reading.mask) >= LEAST_AREA and (label or not window.cuts(reading.mask)):
             twin = next((each for each in candidates if overlap(each.mask, reading.mask) > 0.8), None)
             if twin is None:
                 candidates.append(twin := Candidate.of(reading))
             twin.label = twin.label or label
-    logits = judge(describe(candidates, terrain))[:, 0] if candidates else ()
+    if not candidates:
+        return []
+    logits = judge(describe(candidates, terrain))[:, 0]
+    if proposals is not None:
+        logits = logits * _JUDGED * (1 - terrain.crowding(window))
+        logits += _PROPOSED * proposals.support(np.array([box_of(each.mask) for each in candidates]))
     for each, logit in zip(candidates, logits, strict=True):
         prior = _NAMED * bool(each.label) + _SEGMENT * (each.stability == 0) + _ELSEWHERE * _is_elsewhere(each, terrain)
         each.merit = float(expit(logit + prior))
@@ -68,7 +79,7 @@ def made_whole(outlines: Outlines, candidates: list[Candidate]) -> Outlines:
         owner, area = shared[1:].argmax() + 1, shared.sum()
         if shared[owner] > 0.3 * area and shared[0] > 0.15 * area and shared[0] + shared[owner] > 0.9 * area:
             instance, own = outlines.templates[owner - 1].instance, outlines.owners == owner
-            if not (is_agent(instance) or instance.flags) and share_in(own, each.mask) > 0.85:
+            if not (instance.label or instance.flags) and share_in(own, each.mask) > 0.85:
                 outlines = outlines.adding([(instance, each.mask)])
     return outlines
 

@@ -87,11 +87,15 @@ class Window:
     view: View
     box: tuple[int, int, int, int]
 
-    @cached_property
-    def encoding(self) -> Encoding:
+    @property
+    def picture(self) -> np.ndarray:
         assert self.view.frame.color is not None
         x, y, w, h = (value * self.view.step for value in self.box)
-        return self.sam.encode(self.view.frame.color[y : y + h, x : x + w])
+        return self.view.frame.color[y : y + h, x : x + w]
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return self.sam.encode(self.picture)
 
     def cuts(self, mask: np.ndarray) -> bool:
         """Whether a mask ends at an edge of the window that is not the picture's."""

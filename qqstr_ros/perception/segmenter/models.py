@@ -1,14 +1,18 @@
 """The segmenter's networks, each loaded when it is first needed."""
 
+import logging
 from functools import cached_property, lru_cache
 
 from qqstr_ros.perception.detectors.hub_model import HubModel
 from qqstr_ros.perception.hub import choose_device
 from qqstr_ros.perception.segmenter.dino import Dino
 from qqstr_ros.perception.segmenter.sam import Sam
+from qqstr_ros.perception.words.model import ZeroShot, zero_shot
+from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.network import Network, load_network
 from qqstr_ros.scene.parameters.perception import DetectorParameters
 
+_LOG = logging.getLogger(__name__)
 _CPU_SIZE, _GPU_SIZE = 384, 1024  # pixels
 _CPU_INTERVAL = 0.1  # seconds
 
@@ -45,6 +49,18 @@ class Models:
     @cached_property
     def detector(self) -> HubModel:
         return _detector(self.parameters.model, self._device, self.parameters.resolution, self.parameters.threshold)
+
+    @cached_property
+    def proposer(self) -> ZeroShot | None:
+        if not self.parameters.words_model:
+            return None
+        model = zero_shot(self.parameters.words_model, self.parameters.device)
+        try:
+            model.load()
+        except InputError as error:
+            _LOG.warning("the segmenter will miss more objects: %s", error)
+            return None
+        return model
 
     @cached_property
     def judge(self) -> Network:

@@ -9,7 +9,7 @@ from qqstr_ros.perception.segmenter.agents import are_touching, is_agent, is_alo
 from qqstr_ros.perception.segmenter.candidates import Candidate, Terrain
 from qqstr_ros.perception.segmenter.carrying import changes, still_part
 from qqstr_ros.perception.segmenter.discovery import chosen, judged, made_whole
-from qqstr_ros.perception.segmenter.keyframe import Keyframe
+from qqstr_ros.perception.segmenter.keyframe import Keyframe, Window
 from qqstr_ros.perception.segmenter.limbs import Limbs, with_new_limbs
 from qqstr_ros.perception.segmenter.models import Models
 from qqstr_ros.perception.segmenter.naming import sure_boxes, with_names, with_people
@@ -21,6 +21,7 @@ from qqstr_ros.perception.segmenter.outlines import (
     grown,
     share_in,
 )
+from qqstr_ros.perception.segmenter.proposals import Proposals
 from qqstr_ros.perception.segmenter.refreshing import Known, refreshed
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detections import Detections, Flag
@@ -29,6 +30,8 @@ MOST_OBJECTS = 100
 _PROBATION = 0.15  # seconds that a newcomer must last
 _SEED_COST = 0.012  # seconds of input until the next search, for each point that was tried
 _NAMING = 1.0  # seconds between runs of the detector
+_PROPOSING = 3.0  # likewise, of the zero-shot detector
+_NEW_VIEW = 0.5  # share of the picture that must have changed for that
 _NO_NAMES = Detections(np.empty((0, 4)), labels=[])
 _SURE = 0.8  # merit
 _SHOWN = 0.3  # share of a vanished object that must show again
@@ -43,7 +46,7 @@ class Objects:
         self._dormant: deque[Template] = deque(maxlen=MOST_OBJECTS)  # vanished, and looked for where they were
         self._searched: View | None = None
         self._scene: View | None = None  # as the camera first saw it from where it is
-        self._next_search = self._next_naming = -np.inf
+        self._next_search = self._next_naming = self._next_proposing = -np.inf
         self.is_pending = True  # some change has not been searched yet
 
     def update(self, keyframe: Keyframe, followed: Drawn) -> Outlines:
@@ -84,14 +87,22 @@ class Objects:
             self._next_naming = keyframe.time + _NAMING
             things, people = sure_boxes(keyframe, self._models.detector.detect(view.frame.color))
             outlines, named = with_names(outlines, things)
-        candidates = judged(window, terrain, seeds, named, self._models.judge)
+        is_new_view = changed.mean() > _NEW_VIEW and keyframe.time >= self._next_proposing
+        self._next_proposing = keyframe.time + _PROPOSING if is_new_view else self._next_proposing
+        candidates = self._judged(window, terrain, seeds, named, is_new_view)
         outlines = with_people(
             keyframe, self._adopted(keyframe, outlines, terrain, candidates, shown_from), people, shown_from
         )
         for window, seeds in terrain.crowded_windows(keyframe, outlines.owners > 0) if before is None else ():
-            candidates = judged(window, terrain, seeds, _NO_NAMES, self._models.judge)
+            candidates = self._judged(window, terrain, seeds, _NO_NAMES, thorough=True)
             outlines = self._adopted(keyframe, outlines, terrain, candidates, shown_from)
         return outlines
+
+    def _judged(
+        self, window: Window, terrain: Terrain, seeds: np.ndarray, named: Detections, thorough: bool
+    ) -> list[Candidate]:
+        proposer = self._models.proposer if thorough else None
+        return judged(window, terrain, seeds, named, proposer and Proposals.of(window, proposer), self._models.judge)
 
     def _take_stock(self, keyframe: Keyframe, outlines: Outlines, others: set[int]) -> Outlines:
         known, templates = {}, list(outlines.templates)

@@ -10,7 +10,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from qqstr_ros.perception.hub import choose_device, load_detector, precision_on, require_extra
-from qqstr_ros.perception.words.nouns import NOUNS
+from qqstr_ros.perception.words.nouns import NOUNS, SCENERY
 from qqstr_ros.scene.errors import InputError
 from qqstr_ros.scene.facts import Embedding
 
@@ -23,6 +23,7 @@ class Regions(NamedTuple):
     boxes: np.ndarray  # (n, 4) x, y, w, h in pixels
     vectors: np.ndarray  # (n, k): their product with a text's vector is the log-odds that it describes them
     objectness: np.ndarray  # (n,) the model's log-odds that a box holds any of the common nouns
+    thingness: np.ndarray  # (n,) the same, less the nouns that are no things to follow
 
     def logits(self, words: Embedding) -> np.ndarray:
         """The model's own scores."""
@@ -46,7 +47,7 @@ class ZeroShot:
     def regions(self, color: np.ndarray) -> Regions:
         import torch
 
-        processor, model = self._load()
+        processor, model = self.load()
         pixels = processor(images=np.ascontiguousarray(color[..., ::-1]), return_tensors="pt")["pixel_values"]
         with torch.inference_mode():
             grid, head = model.image_embedder(pixel_values=pixels.to(model.device, model.dtype))[0], model.class_head
@@ -55,10 +56,14 @@ class ZeroShot:
             scales = head.elu(head.logit_scale(features).float()) + 1
             vectors = (torch.cat([directions, head.logit_shift(features).float()], dim=-1) * scales)[0].cpu().numpy()
             boxes = model.box_predictor(features, grid)[0].float().cpu().numpy()
-        objectness = np.logaddexp.reduce(vectors @ self._nouns.T, axis=1)
+        logits = vectors @ self._nouns.T
+        objectness, thingness = (
+            np.logaddexp.reduce(it, axis=1) for it in (logits, logits[:, ~np.isin(NOUNS, SCENERY)])
+        )
         vectors[:, -1] += _LENIENCE - objectness
         size = [max(color.shape)] * 2 if getattr(processor.image_processor, "do_pad", False) else color.shape[1::-1]
-        return Regions(np.c_[boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, 2:]] * np.tile(size, 2), vectors, objectness)
+        boxes = np.c_[boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, 2:]] * np.tile(size, 2)
+        return Regions(boxes, vectors, objectness, thingness)
 
     @cached_property
     def _nouns(self) -> np.ndarray:
@@ -72,14 +77,14 @@ class ZeroShot:
     def _texts(self, texts: list[str]) -> np.ndarray:
         import torch
 
-        processor, model = self._load()
+        processor, model = self.load()
         prompts = [f"a photo of a {text}" for text in texts]
         tokens = processor.tokenizer(prompts, padding="max_length", truncation=True, return_tensors="pt")
         with torch.inference_mode():
             vectors = model.base_model.get_text_features(**tokens.to(model.device)).pooler_output.float()
         return np.c_[torch.nn.functional.normalize(vectors, dim=-1).cpu().numpy(), np.ones(len(texts), np.float32)]
 
-    def _load(self) -> tuple[Any, Any]:
+    def load(self) -> tuple[Any, Any]:
         with self._loading:
             return self._parts
 

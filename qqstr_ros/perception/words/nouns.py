@@ -13,3 +13,9 @@ stapler, sticker, stone, stool, suitcase, switch, table, tablet, tape, teddy bea
 towel, toy, tray, tripod, trousers, tube, umbrella, vase, wall, wallet, watch, wheel, window, wrench""".replace(
     "\n", " "
 ).split(", ")
+
+# Those that things stand on, or that are on things.
+SCENERY = [
+    *("bed", "board", "cabinet", "carpet", "couch", "curtain", "desk", "door", "floor", "shelf", "table", "wall"),
+    *("window", "cable", "picture", "poster", "shadow", "sign", "sticker"),
+]
