@@ -33,7 +33,8 @@ class VideoWriter:
 
     def add(self, frame: Frame, tracks: Tracks) -> None:
         if self._size is None:
-            self._stream.width, self._stream.height = self._size = _video_size(frame.camera.size)
+            codec = self._stream.codec_context
+            codec.width, codec.height = self._size = _video_size(frame.camera.size)
         picture = canvas(frame)
         if frame.camera.size != self._size:
             picture = cv2.resize(picture, self._size)

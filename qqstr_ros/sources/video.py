@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -23,6 +24,8 @@ _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,gif,h264,hevc,mjpeg,mxf,nut,yuv4mpegpipe",
     "max_pixels": str(MAX_PICTURE_SIDE**2),
 }
+# Before 19, which Python 3.10 cannot have, PyAV refuses a file whose tags are not UTF-8.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 _SLACK = 0.1  # seconds, beyond a frame, by which a container's duration may exceed that of its streams
 
 
@@ -48,7 +51,7 @@ class VideoSource(Source):
             try:
                 for number, picture in enumerate(container.decode(stream), 1):
                     start = picture.time if start is None else start
-                    if counted or picture.time is None:
+                    if counted or picture.time is None or start is None:
                         time = (number - 1) / self.fps
                     else:
                         time = max(time, picture.time - start)  # time that goes back would reset the tracker
@@ -63,7 +66,7 @@ class VideoSource(Source):
     @contextmanager
     def _open(self) -> Iterator[InputContainer]:
         try:
-            with av.open(str(self._path.absolute()), options=_OPTIONS, metadata_errors="ignore") as container:
+            with av.open(str(self._path.absolute()), options=_OPTIONS, **_ANY_TAGS) as container:
                 if not container.streams.video or not container.streams.video[0].codec_context:
                     raise InputError(f"{self._path}: holds no video that can be decoded")
                 yield container

@@ -39,6 +39,13 @@ def test_times_are_the_files_own_unless_a_rate_is_given(tmp_path):
     assert [frame.time for frame in open_source(path, CameraParameters(fps=2))] == [0, 0.5, 1, 1.5]
 
 
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path):
+    path = write_video(tmp_path / "tagged.mp4", ticks=range(2))
+    assert b"VideoHandler" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"VideoHandler", "Vid\xe9o cam\xe9ra".encode("latin-1")))
+    assert len(list(open_source(path))) == 2
+
+
 def test_a_phones_rotation_is_applied(tmp_path):
     path = write_video(tmp_path / "upright.mp4", ticks=range(2))
     data = path.read_bytes()

@@ -1,6 +1,6 @@
 """Finds new objects. Depth, colour and detectors propose, SAM outlines, and a judge chooses."""
 
-from itertools import zip_longest
+from itertools import chain, repeat
 
 import numpy as np
 from scipy.special import expit
@@ -27,7 +27,8 @@ def judged(
     """Candidates with their merits, the best first. `named` is in the view's pixels."""
     candidates = candidates_at(window, terrain, seeds)
     boxes = named.boxes if proposals is None else np.r_[named.boxes, proposals.likeliest]
-    for box, readings, label in zip_longest(boxes, window.in_boxes(boxes), named.labels or (), fillvalue=""):
+    labels = chain(named.labels or (), repeat(""))
+    for box, readings, label in zip(boxes, window.in_boxes(boxes), labels, strict=False):
         fit, reading = best_fitting(readings, box)
         if fit > 0.6 and np.count_nonzero(reading.mask) >= LEAST_AREA and (label or not window.cuts(reading.mask)):
             twin = next((each for each in candidates if overlap(each.mask, reading.mask) > 0.8), None)

@@ -102,7 +102,8 @@ class Objects:
         self, window: Window, terrain: Terrain, seeds: np.ndarray, named: Detections, thorough: bool
     ) -> list[Candidate]:
         proposer = self._models.proposer if thorough else None
-        return judged(window, terrain, seeds, named, proposer and Proposals.of(window, proposer), self._models.judge)
+        proposals = Proposals.of(window, proposer) if proposer else None
+        return judged(window, terrain, seeds, named, proposals, self._models.judge)
 
     def _take_stock(self, keyframe: Keyframe, outlines: Outlines, others: set[int]) -> Outlines:
         known, templates = {}, list(outlines.templates)
