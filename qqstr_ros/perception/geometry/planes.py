@@ -3,7 +3,7 @@
 A plane is fitted as 1/z = a x/z + b y/z + c. That is linear, and a stereo camera's noise is even in 1/z.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -61,6 +61,7 @@ class PlaneFinder:
         self._reach = 0.0
         self._fits = np.empty((0, 3))
         self._support: np.ndarray | None = None
+        self._last: Surfaces | None = None
 
     def update(self, view: View, down: np.ndarray | None) -> Surfaces:
         """`down` is gravity's direction if something else tells it."""
@@ -79,6 +80,8 @@ class PlaneFinder:
         is_wall = (shares > 0.06) & (behind < 0.1 * shares * nearness.size)
         points = (np.r_[samples[:2], [np.ones(len(values))]] / values).T
         loose = points[np.r_[shares < _LARGE, np.ones(_MOST_PLANES + 1 - len(planes), bool)][owners]]
+        if down is None and (covered := self._covered(planes, points)):
+            return replace(covered, walls=planes[is_wall], noise=noise)
         chosen, certain = self._choose(
             planes, shares, down, self._up(planes, shares, behind / nearness.size, loose) if down is None else -down
         )
@@ -95,7 +98,16 @@ class PlaneFinder:
         layers = sorted((grid == part for part in np.flatnonzero(parts)), key=lambda own: heights[own].mean())
         distances = np.sort(points[np.isin(owners, np.flatnonzero(parts)), 2])
         self._reach = reach = max(float(distances[-1 - len(distances) // 50]), 0.995 * self._reach)
-        return Surfaces(support, -support[:3] if certain else None, walls, noise, reach, surface_of(heights, layers))
+        gravity = -support[:3] if certain else None
+        self._last = Surfaces(support, gravity, walls, noise, reach, surface_of(heights, layers))
+        return self._last
+
+    def _covered(self, planes: np.ndarray, points: np.ndarray) -> Surfaces | None:
+        """The last support, if too little of it shows to be found anew, and all else is still above it."""
+        if self._support is None or not len(points) or (planes[:, :3] @ self._support[:3] > _KEPT).any():
+            return None
+        heights = (points @ self._support[:3] + self._support[3]) / (2 * _WARP * points[:, 2])
+        return self._last if (abs(heights) < 1).mean() > _LEAST_SHARE / 6 > (heights < -3).mean() else None
 
     def _up(self, planes: np.ndarray, shares: np.ndarray, behind: np.ndarray, loose: np.ndarray) -> np.ndarray | None:
         """With nothing to say which way is down, it is towards the large plane on which most things stand.
@@ -109,7 +121,9 @@ class PlaneFinder:
         standing = ((heights > _STANDING[0]) & (heights < _STANDING[1])).sum(axis=1) + 10
         odds = np.where(planes[:, 1] < -0.35, _UPRIGHT, 1.0)
         if self._support is not None:
-            odds = np.where(planes[:, :3] @ self._support[:3] > _KEPT, _UPRIGHT**2, odds)
+            is_kept = planes[:, :3] @ self._support[:3] > _KEPT
+            cuts = behind > behind.min(where=is_kept, initial=1) + _LARGE  # through the scene, as a chair's back does
+            odds = np.where(is_kept, _UPRIGHT**2, odds * ~cuts)
         return planes[(standing * shares * odds / (1 + behind / shares)).argmax(), :3]
 
     def _choose(

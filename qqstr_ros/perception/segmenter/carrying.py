@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.segmenter.outlines import Outlines, Template, pixels_of
+from qqstr_ros.perception.segmenter.outlines import Outlines, Template, grown, pixels_of
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel, piece
 
@@ -14,6 +14,7 @@ _SPEED = 1.5  # picture widths a second by which an object may differ from its p
 _INERTIA = 0.004  # misfit for each pixel of that difference
 _RENEW = 0.7  # a template that fits less is replaced by what is seen now
 _STRAYS = 0.08  # share of a still object's pixels that may change for no reason
+_FRINGE = 3  # pixels
 _GROWTH = 4  # pixels a frame
 _STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 
@@ -184,10 +185,12 @@ def _changed_pixels(then: _Picture, now: _Picture) -> np.ndarray:
 def still_part(template: Template, view: View) -> np.ndarray | None:
     """What shows of an object that is where it was in its template's view; None unless the rest of it is covered."""
     same, covered = _compare(template.pixels, *_comparable(template.view, view))
+    mask, cover = np.zeros((2, *view.camera.size[::-1]), np.uint8)
+    mask[tuple(template.pixels.T)], cover[tuple(template.pixels.T)] = ~covered, covered
+    if covered.any():  # a cover's colour reaches a little past its depth
+        same |= grown(cv2.medianBlur(cover, 5).view(bool), _FRINGE)[tuple(template.pixels.T)]
     if np.count_nonzero(~same & ~covered) > _STRAYS * len(same):
         return None
-    mask = np.zeros(view.camera.size[::-1], np.uint8)
-    mask[tuple(template.pixels[~covered].T)] = 1
     return cv2.medianBlur(mask, 3).view(bool) if covered.any() else mask.view(bool)
 
 

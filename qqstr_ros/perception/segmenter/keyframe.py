@@ -14,6 +14,7 @@ from qqstr_ros.perception.segmenter.sam import BOTTOM_RIGHT, INSIDE, TOP_LEFT, E
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detection_rows import overlaps
 
+_CERTAIN = 4.0  # log-odds
 _SPECK = 0.15  # share of a mask's largest part
 _CLOSE_UP = 6.0  # times an object's size
 _WINDOW = 0.3, 0.6  # shares of the picture's longer side between which a close-up pays
@@ -51,12 +52,13 @@ class Reading:
         mask[y : y + h, x : x + w] = inside if count <= 2 else (areas > _SPECK * areas.max()).take(parts)
         return mask
 
-    def filling(self, box: np.ndarray) -> "Reading":
-        """The same, as if the model had answered with all of a box."""
-        scale = np.divide(self.logits.shape[::-1], self.window.box[2:])
-        x, y, w, h = np.r_[(box[:2] - self.window.box[:2]) * scale, box[2:] * scale].astype(int).clip(0)
-        logits = np.full_like(self.masks.logits, -1)
-        logits[..., y : y + h + 1, x : x + w + 1] = 4
+    def showing(self, mask: np.ndarray) -> "Reading":
+        """The same, as if the model had answered with this mask."""
+        x, y, w, h = self.window.box
+        shares = cv2.resize(
+            mask[y : y + h, x : x + w].astype(np.float32), self.logits.shape[::-1], interpolation=cv2.INTER_AREA
+        )
+        logits = np.broadcast_to(_CERTAIN * (2 * shares / shares.max(initial=1e-3) - 1), self.masks.logits.shape).copy()
         return replace(self, masks=replace(self.masks, logits=logits))
 
     def joined_to(self, place: np.ndarray) -> "Reading":
@@ -67,7 +69,9 @@ class Reading:
             return self
         x, y, w, h = self.window.box
         cells = cv2.resize(grown(apart, 2)[y : y + h, x : x + w].view(np.uint8), self.logits.shape[::-1]) > 0
-        return replace(self, masks=replace(self.masks, logits=np.where(cells, np.float32(-4), self.masks.logits)))
+        return replace(
+            self, masks=replace(self.masks, logits=np.where(cells, np.float32(-_CERTAIN), self.masks.logits))
+        )
 
     def memorize(self) -> Memory:
         return self.window.sam.memorize(self.window.encoding, self.logits, self.masks.tokens[self.row, self.index])

@@ -9,6 +9,7 @@ from qqstr_ros.perception.request import Request
 from qqstr_ros.perception.segmenter.agents import are_touching, is_agent, is_aloft
 from qqstr_ros.perception.segmenter.flooding import flooded
 from qqstr_ros.perception.segmenter.keyframe import Keyframe
+from qqstr_ros.perception.segmenter.known import Known
 from qqstr_ros.perception.segmenter.outlines import (
     Instance,
     Outlines,
@@ -17,7 +18,6 @@ from qqstr_ros.perception.segmenter.outlines import (
     grown,
     share_in,
 )
-from qqstr_ros.perception.segmenter.refreshing import Known
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detections import Flag
 

@@ -10,6 +10,7 @@ from qqstr_ros.perception.segmenter.candidates import Candidate, Terrain
 from qqstr_ros.perception.segmenter.carrying import changes, still_part
 from qqstr_ros.perception.segmenter.discovery import chosen, judged, made_whole
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Window
+from qqstr_ros.perception.segmenter.known import Known, Portrait
 from qqstr_ros.perception.segmenter.limbs import Limbs, with_new_limbs
 from qqstr_ros.perception.segmenter.models import Models
 from qqstr_ros.perception.segmenter.naming import sure_boxes, with_names, with_people
@@ -17,12 +18,11 @@ from qqstr_ros.perception.segmenter.outlines import (
     Drawn,
     Instance,
     Outlines,
-    Template,
     grown,
     share_in,
 )
 from qqstr_ros.perception.segmenter.proposals import Proposals
-from qqstr_ros.perception.segmenter.refreshing import Known, refreshed
+from qqstr_ros.perception.segmenter.refreshing import refreshed
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detections import Detections, Flag
 
@@ -43,7 +43,7 @@ class Objects:
     def __init__(self, models: Models) -> None:
         self._models, self._limbs = models, Limbs()
         self._known: dict[int, Known] = {}
-        self._dormant: deque[Template] = deque(maxlen=MOST_OBJECTS)  # vanished, and looked for where they were
+        self._dormant: deque[Portrait] = deque(maxlen=MOST_OBJECTS)  # vanished, and looked for where they were
         self._searched: View | None = None
         self._scene: View | None = None  # as the camera first saw it from where it is
         self._next_search = self._next_naming = self._next_proposing = -np.inf
@@ -63,13 +63,14 @@ class Objects:
 
     def _awaken(self, keyframe: Keyframe, outlines: Outlines) -> Outlines:
         """What shows again as it was gets a new number, as it may be a twin: that is for the reasoner to say."""
-        for template in list(self._dormant):
+        for portrait in list(self._dormant):
+            template, window = portrait.template, portrait.window
             still = still_part(template, keyframe.view)
             if still is not None and np.count_nonzero(still & (outlines.owners == 0)) > _SHOWN * len(template.pixels):
-                self._dormant = deque((each for each in self._dormant if each is not template), MOST_OBJECTS)
+                self._dormant.remove(portrait)
                 instance = replace(template.instance, number=next(keyframe.numbers))
                 outlines = outlines.adding([(instance, still)])
-                self._known[instance.number] = Known(template, replace(template, instance=instance))
+                self._known[instance.number] = Known(template, Portrait(replace(template, instance=instance), window))
         return outlines
 
     def _search(self, keyframe: Keyframe, outlines: Outlines, ignored: np.ndarray) -> Outlines:
@@ -113,11 +114,11 @@ class Objects:
         for index, template in enumerate(templates):
             if (number := template.instance.number) in others:
                 continue
-            known[number] = each = self._known.get(number) or Known(template, template)
+            known[number] = each = self._known.get(number) or Known(template, Portrait(template, keyframe.whole))
             if template.view is keyframe.view:
                 instance = each.conduct.observe(keyframe, template.instance, outlines.owners == index + 1)
                 templates[index] = template = replace(template, instance=instance)
-                is_stale = keyframe.time - each.whole.view.frame.time > _STALE
+                is_stale = each.is_sure and keyframe.time - each.whole.view.frame.time > _STALE
                 is_touched = not is_agent(instance) and hands[outlines.owners == index + 1].any()
                 has_stayed = (
                     len(template.pixels) <= len(each.whole.pixels) and still_part(each.whole, keyframe.view) is not None
@@ -125,14 +126,14 @@ class Objects:
                 if not (is_touched or has_stayed) and (
                     len(template.pixels) > _WHOLE * len(each.whole.pixels) or is_stale
                 ):
-                    each.whole = template
+                    each.portrait = Portrait(template, keyframe.whole)
         for number, gone in self._known.items():
             if (
                 number not in known
                 and not is_agent(gone.whole.instance)
                 and gone.whole.instance.shown_from < keyframe.time - 1
             ):
-                self._dormant.append(replace(gone.whole, velocity=np.zeros(2)))
+                self._dormant.append(Portrait(replace(gone.whole, velocity=np.zeros(2)), gone.portrait.window))
         self._known = known
         return replace(outlines, templates=templates)
 

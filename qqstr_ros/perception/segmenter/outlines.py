@@ -42,6 +42,11 @@ class Template:
         """Whether depth showed it to stand out from the support."""
         return bool(self.view.raised[tuple(self.pixels[::4].T)].mean() > 0.5)
 
+    def is_unlike_in_depth(self, view: View, mask: np.ndarray) -> bool:
+        """What gave no depth, and now seems to give it all over, is covered by something of its colour."""
+        holes = (self.view.soft[1][tuple(self.pixels.T)] == 0).mean()
+        return bool(mask.any() and holes - (view.soft[1][mask] == 0).mean() > 0.5)
+
     def mask(self, shifted: bool = True) -> np.ndarray:
         """Where its pixels would be now, whether or not they were found there; or where they were."""
         mask = np.zeros(self.view.camera.size[::-1], bool)

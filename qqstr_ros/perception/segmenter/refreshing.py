@@ -1,29 +1,22 @@
 """Draws the objects anew. Memory attention costs by the object, so each is prompted by its carried mask."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
 from qqstr_ros.perception.appearance.tones import color_bins, color_shares
-from qqstr_ros.perception.segmenter.agents import Conduct, is_agent
+from qqstr_ros.perception.segmenter.agents import is_agent
 from qqstr_ros.perception.segmenter.candidates import LEAST_AREA
 from qqstr_ros.perception.segmenter.carrying import still_part
 from qqstr_ros.perception.segmenter.flooding import flooded
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading
+from qqstr_ros.perception.segmenter.known import Known
 from qqstr_ros.perception.segmenter.likeness import color_share, colors_of
 from qqstr_ros.perception.segmenter.outlines import Drawn, Template, box_of, deepest_point, grown, overlap, share_in
+from qqstr_ros.perception.segmenter.recalling import recalled
 
 _UNDISTURBED = 0.85  # share of its pixels that are as they were
 _FAMILIAR = 0.4  # share of a mask that must have the object's colours
 _REACH = 0.15  # share of its distance by which an agent may grow away from the camera at once
-_PARTIAL, _SWOLLEN = 0.8, 1.15  # times its whole area
-
-
-@dataclass(slots=True)
-class Known:
-    first: Template
-    whole: Template  # its latest uncovered view
-    conduct: Conduct = field(default_factory=Conduct)
+_SHRUNK, _PARTIAL, _SWOLLEN = 0.6, 0.8, 1.15  # times its whole area
 
 
 def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Known]) -> Drawn:
@@ -32,7 +25,7 @@ def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Kn
     news = keyframe.changed & (carried.owners == 0)
     drawn: Drawn = []
     stayed: Drawn = []
-    asked = []
+    asked, slipped = [], []
     for template in sorted(templates, key=lambda each: (is_agent(each.instance), len(each.pixels))):
         mask = carried.mask_of(template.instance.number)
         whole = known[template.instance.number].whole
@@ -50,15 +43,36 @@ def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Kn
     )
     points = keyframe.whole.at_points(np.array([deepest_point(hint)[0] for hint in hints]))
     for (template, kept, expected), *answers in zip(asked, boxes, points, strict=True):
-        readings = [reading for answer in answers for reading in answer]
+        readings, own = [reading for answer in answers for reading in answer], known[template.instance.number]
         found = (
             _relit(keyframe, template, expected, readings)
             if kept is None
-            else _continued(keyframe, known[template.instance.number], template, kept, expected, readings)
+            else _continued(keyframe, own, template, kept, expected, readings)
         )
+        if found is not None and own.whole.is_unlike_in_depth(keyframe.view, found):
+            continue
         if found is not None and np.count_nonzero(found) >= LEAST_AREA / 3:
             drawn.append((template.instance, found))
-    return stayed + drawn
+        if found is None or not own.is_sure or np.count_nonzero(found) < _SHRUNK * len(own.whole.pixels):
+            slipped.append(template)
+    return stayed + _with_recalled(keyframe, drawn, stayed, slipped, known)
+
+
+def _with_recalled(
+    keyframe: Keyframe, drawn: Drawn, stayed: Drawn, slipped: list[Template], known: dict[int, Known]
+) -> Drawn:
+    loose = {each.instance.number: each.instance for each in slipped}
+    held = [(it, mask) for it, mask in stayed + drawn if not (it.number in loose or is_agent(it))]
+    kept = {instance.number for instance, _ in drawn}
+
+    def urgency(template: Template) -> tuple[bool, bool, float]:
+        return template.instance.number in kept, is_agent(template.instance), known[template.instance.number].recalled
+
+    found = recalled(keyframe, sorted(slipped, key=urgency), known, keyframe.carried.redrawn(held).owners > 0)
+    for number in found:
+        known[number].is_sure = True
+    drawn = [(it, mask) for it, mask in drawn if it.number not in found]
+    return sorted([*((loose[number], mask) for number, mask in found.items()), *drawn], key=lambda it: is_agent(it[0]))
 
 
 def _stayed(keyframe: Keyframe, whole: Template) -> np.ndarray | None:
@@ -118,7 +132,8 @@ def _continued(
         )
 
     best = max(readings, key=merit)
-    found = best.mask & ~others if merit(best) > 0.8 else mask
+    known.is_sure = merit(best) > 0.8
+    found = best.mask & ~others if known.is_sure else mask
     if is_agent(template.instance):  # the model may answer with one link of an arm
         found = (found & ~_left_behind(keyframe, mask)) | (mask & ~grown(~mask, 1))
     elif not found.any() or color_share(colors_of(keyframe.view, found), colors) < _FAMILIAR:

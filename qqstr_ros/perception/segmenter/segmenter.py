@@ -32,6 +32,7 @@ _LEAST_AREA = 4  # working pixels
 _SLIVER = 0.15  # share of a template: less of it may be a coincidence
 _LOST, _SLIPPING, _HELD = 0.5, 0.8, 0.85  # shares of a target's pixels that were found again
 _LONGEST = 0.4  # seconds for which a target is carried, however well it fits
+_BRIEF = 0.05  # likewise, for any object that moves and slips
 _CATCH_UP = 0.06  # seconds between the frames through which a late answer is carried
 
 
@@ -104,6 +105,9 @@ class Segmenter:
             return True
         holders = (each for each in self.targets.followed if each.holds_target and not is_agent(each.instance))
         if any(fits.get(each.instance.number, 1) < _LOST for each in holders):
+            return True
+        moving = (each for each in outlines.templates if each.velocity.any() and not is_agent(each.instance))
+        if self._objects is not None and age > _BRIEF and any(each.fit < _LOST for each in moving):
             return True
         if age < self._models.interval:
             return False

@@ -92,7 +92,8 @@ class Targets:
         (readings,) = keyframe.close_up(box).in_boxes(box[None])
         fit, reading = best_fitting(readings, box, trust=0.5)
         if fit < 0.4:  # the model sees no object of that size there, so the box stands for it
-            reading = reading.filling(box)
+            inside = cv2.rectangle(np.zeros(reading.mask.shape, np.uint8), np.ceil(box).astype(int).tolist(), (1,), -1)
+            reading = reading.showing(inside.view(bool))
         # Pointing at what is followed already keeps its number.
         known = (each.instance for each in keyframe.carried.templates if each.instance.shown_from < np.inf)
         same = next((it for it in known if overlap(keyframe.carried.mask_of(it.number), reading.mask) > 0.5), None)
