@@ -185,11 +185,17 @@ def _changed_pixels(then: _Picture, now: _Picture) -> np.ndarray:
 def still_part(template: Template, view: View) -> np.ndarray | None:
     """What shows of an object that is where it was in its template's view; None unless the rest of it is covered."""
     same, covered = _compare(template.pixels, *_comparable(template.view, view))
-    mask, cover = np.zeros((2, *view.camera.size[::-1]), np.uint8)
-    mask[tuple(template.pixels.T)], cover[tuple(template.pixels.T)] = ~covered, covered
-    if covered.any():  # a cover's colour reaches a little past its depth
-        same |= grown(cv2.medianBlur(cover, 5).view(bool), _FRINGE)[tuple(template.pixels.T)]
+    (mask, cover), places = np.zeros((2, *view.camera.size[::-1]), np.uint8), tuple(template.pixels.T)
+    covered &= (template.view.soft[1][places] > 0) | view.raised[places]  # else the ground shows where it was
+    cover[places] = covered
+    # A cover's colour reaches a little past its depth.
+    fringe = ~same & ~covered & grown(cv2.medianBlur(cover, 5).view(bool), _FRINGE)[places]
+    if np.count_nonzero(fringe) < np.count_nonzero(same) / 2:
+        covered |= fringe
     if np.count_nonzero(~same & ~covered) > _STRAYS * len(same):
+        return None
+    mask[places] = ~covered
+    if template.is_unlike_in_depth(view, mask.view(bool)):
         return None
     return cv2.medianBlur(mask, 3).view(bool) if covered.any() else mask.view(bool)
 

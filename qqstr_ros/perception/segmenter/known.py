@@ -31,6 +31,7 @@ class Known:
     portrait: Portrait
     conduct: Conduct = field(default_factory=Conduct)
     is_sure: bool = True  # the model drew its latest outline
+    confirmed: float = np.inf  # when it last did, or the object was found unchanged
     recalled: float = -np.inf  # when the model's memory was last asked for it
 
     @property

@@ -7,6 +7,7 @@ from qqstr_ros.perception.appearance.tones import COLOR_BINS, color_bins, color_
 from qqstr_ros.perception.detectors.arms import LEAST_AREA, THICKEST
 from qqstr_ros.perception.request import Request
 from qqstr_ros.perception.segmenter.agents import are_touching, is_agent, is_aloft
+from qqstr_ros.perception.segmenter.carrying import changes
 from qqstr_ros.perception.segmenter.flooding import flooded
 from qqstr_ros.perception.segmenter.keyframe import Keyframe
 from qqstr_ros.perception.segmenter.known import Known
@@ -48,15 +49,18 @@ class Limbs:
     def __init__(self) -> None:
         self._colors: dict[int, np.ndarray] = {}  # shares of each bin: its own, and the most of any object
 
-    def completed(self, keyframe: Keyframe, outlines: Outlines, known: dict[int, Known]) -> Outlines:
-        """Agents take the intruding pixels that are nobody's, as far as their surfaces run on."""
+    def completed(self, keyframe: Keyframe, outlines: Outlines, known: dict[int, Known], scene: View) -> Outlines:
+        """Agents take the intruding pixels that are nobody's, as far as their surfaces run on.
+
+        They give up what is not raised and is as it was in an early view of the `scene`.
+        """
         agents = [each.instance for each in outlines.templates if is_agent(each.instance)]
         self._colors = {each.number: self._colors[each.number] for each in agents if each.number in self._colors}
         request = keyframe.request
         if request.intruders is None:
             return outlines
         for agent in (each for each in agents if each.flags & Flag.HAND):
-            mask = outlines.mask_of(agent.number)
+            mask = outlines.mask_of(agent.number) & grown(keyframe.view.raised | changes(scene, keyframe.view), 2)
             foreign = self._foreign(keyframe, agent, mask, known)
             free = request.intruders & ~grown((outlines.owners > 0) & ~mask, 1) & ~foreign
             mask = flooded(keyframe, mask & ~foreign & ~keyframe.background, free)

@@ -14,8 +14,10 @@ from qqstr_ros.perception.segmenter.outlines import Drawn, Template, box_of, dee
 from qqstr_ros.perception.segmenter.recalling import recalled
 
 _UNDISTURBED = 0.85  # share of its pixels that are as they were
+_ELSEWHERE = 0.25  # likewise, that have moved
 _FAMILIAR = 0.4  # share of a mask that must have the object's colours
 _REACH = 0.15  # share of its distance by which an agent may grow away from the camera at once
+_UNCONFIRMED = 0.8  # seconds for which a mask is carried that the model does not bear out
 _SHRUNK, _PARTIAL, _SWOLLEN = 0.6, 0.8, 1.15  # times its whole area
 
 
@@ -28,11 +30,13 @@ def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Kn
     asked, slipped = [], []
     for template in sorted(templates, key=lambda each: (is_agent(each.instance), len(each.pixels))):
         mask = carried.mask_of(template.instance.number)
-        whole = known[template.instance.number].whole
+        own, whole = known[template.instance.number], known[template.instance.number].whole
         is_quiet = np.count_nonzero(grown(mask, 2) & news) < 0.05 * len(template.pixels)
-        is_calm = is_quiet and template.fit > _UNDISTURBED and not template.shift.any()
+        is_calm = is_quiet and own.is_sure and template.fit > _UNDISTURBED and not template.shift.any()
+        own.confirmed = keyframe.time if own.is_sure else own.confirmed
         if not (is_calm and template.pixels is whole.pixels) and (still := _stayed(keyframe, whole)) is not None:
             stayed.append((template.instance, still))
+            own.is_sure = True
         elif is_calm:
             drawn.append((template.instance, None))
         elif (expected := template.mask()).any():
@@ -51,7 +55,8 @@ def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Kn
         )
         if found is not None and own.whole.is_unlike_in_depth(keyframe.view, found):
             continue
-        if found is not None and np.count_nonzero(found) >= LEAST_AREA / 3:
+        is_trusted = own.is_sure or keyframe.time - own.confirmed < _UNCONFIRMED
+        if found is not None and is_trusted and np.count_nonzero(found) >= LEAST_AREA / 3:
             drawn.append((template.instance, found))
         if found is None or not own.is_sure or np.count_nonzero(found) < _SHRUNK * len(own.whole.pixels):
             slipped.append(template)
@@ -78,9 +83,16 @@ def _with_recalled(
 def _stayed(keyframe: Keyframe, whole: Template) -> np.ndarray | None:
     """While things pass before an object that stays put, its old outline is better than any new one.
 
-    Not so if more of it may just have been uncovered.
+    Not so if more of it may just have been uncovered, or if it was carried elsewhere: what comes nearer covers its
+    own old place.
     """
     if is_agent(whole.instance) or keyframe.last is None or (still := still_part(whole, keyframe.view)) is None:
+        return None
+    carried = keyframe.carried.mask_of(whole.instance.number)
+    elsewhere = np.count_nonzero(carried & ~grown(still, 1))
+    if elsewhere > max(
+        _ELSEWHERE * len(whole.pixels), np.count_nonzero(still & ~carried)
+    ) and not whole.is_unlike_in_depth(keyframe.view, carried):
         return None
     beside = grown(still, 3) & ~grown(whole.mask(shifted=False), 1) & keyframe.changed
     uncovered = beside & (keyframe.view.soft[1] >= keyframe.last.soft[1]) & _familiar(keyframe, whole)

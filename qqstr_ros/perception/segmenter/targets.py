@@ -26,6 +26,7 @@ from qqstr_ros.scene.detections import Flag
 
 _CONTINUITY = 0.3  # what agreeing with the carried mask is worth, beside the model's quality
 _UNMISTAKABLE = 0.4  # likeness
+_SAME_SHAPE = 0.4  # overlap
 _MOST_COVERS = 4
 _IDLE = 2.0  # seconds after which a cover that is away from every target is let go
 
@@ -168,7 +169,11 @@ class Targets:
         taken = np.any([*masks, *(each.mask for each in self.followed)], axis=0)
         if (missing := missing_part(covered, taken)) is None:
             return
-        if reading := find_cover(keyframe, covered, missing, taken):
+        reading = find_cover(keyframe, covered, missing, taken)
+        has_its_shape = reading and not covered.mask.any() and overlap(reading.mask, covered.whole) > _SAME_SHAPE
+        if reading and has_its_shape and (claim := self._weigh(keyframe, covered, reading, 0.0)):
+            covered.see(reading, claim.look, keyframe.time)  # the memory missed it, and it is no cover of itself
+        elif reading:
             covers = sorted((each for each in self.followed if not each.is_target), key=lambda each: -each.needed)
             self.followed = [each for each in self.followed if each not in covers[_MOST_COVERS - 1 :]]
             self.followed.append(self._begin(Instance(next(keyframe.numbers)), reading, keyframe.time))
