@@ -16,6 +16,8 @@ _FORMS = {
     "cylinder": ("cylinder",),
     "cone": ("cone",),
 }
+_WOOD, _METAL = ("brown", "orange", "yellow"), ("grey", "white")
+_MATERIALS = dict.fromkeys(("wood", "wooden", "cardboard"), _WOOD) | dict.fromkeys(("metal", "steel", "silver"), _METAL)
 COLORS = frozenset({"red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "grey", "white"})
 _PLURAL = re.compile(r"(?<=[sxz])es$|(?<=[cs]h)es$|(?<=\w\w[^su])s$")
 
@@ -42,6 +44,7 @@ def fit_of(query: frozenset[str], name: str, label: str, color: str, form: str) 
     if query <= named:
         return NAMED
     rest = query - named - {color} - _ANYTHING
+    rest -= {term for term in rest if len(query) > 1 and color in _MATERIALS.get(term, ())}
     return NAMED if not rest and query & named else DESCRIBED if rest <= set(_FORMS.get(form, ())) else 0
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
@@ -44,9 +45,36 @@ class _KernelCache(FunctionCache):
             _say_once(f"compiled kernels cannot be kept for the next start: {getattr(error, 'strerror', 'damaged')}")
 
 
+class _Progress(event.Listener):
+    """On a terminal, counts the functions of a compilation that takes a while."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+        self._bar: Any = None
+
+    def on_start(self, event: Any) -> None:
+        if not self._depth and event.data["dispatcher"].py_func.__module__.startswith("qqstr_ros"):
+            from tqdm import tqdm
+
+            text = "compiling, once for this install: {n} functions in {elapsed}"
+            self._bar = tqdm(bar_format=text, delay=1, leave=False, disable=None)
+        self._depth += 1
+
+    def on_end(self, event: Any) -> None:
+        self._depth -= 1
+        if self._bar is not None:
+            self._bar.update()
+            if not self._depth:
+                self._bar.close()
+                self._bar = None
+
+
+event.register("numba:compile", _Progress())
+
+
 def kernel(function: _Function) -> _Function:
     """Compile on first call, and keep the machine code until a source that it may be made from changes."""
-    compiled = numba.njit(error_model="numpy", nogil=True)(function)
+    compiled = numba.njit(error_model="numpy", nogil=True, no_cfunc_wrapper=True)(function)
     if folder := _cache_folder(function.__module__):
         default, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, folder
         try:
@@ -63,7 +91,7 @@ def unchecked(function: _Function, *arguments: Any) -> _Function:
 
 def piece(function: _Function) -> _Function:
     """A part of a kernel: compiled into its callers. It may allocate nothing, and so counts no references."""
-    return cast(_Function, register_jitable(error_model="numpy", _nrt=False)(function))
+    return cast(_Function, register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function))
 
 
 def sources_of(module: str) -> dict[str, str]:
