@@ -74,7 +74,7 @@ event.register("numba:compile", _Progress())
 
 def kernel(function: _Function) -> _Function:
     """Compile on first call, and keep the machine code until a source that it may be made from changes."""
-    compiled = numba.njit(error_model="numpy", nogil=True, no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(error_model="numpy", nogil=True)(function)
     if folder := _cache_folder(function.__module__):
         default, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, folder
         try:

@@ -26,6 +26,8 @@ from qqstr_ros.sources import open_source
         ("knives", {"label": "knife"}, True),
         ("the gray thing", {"label": "cup", "color": "grey"}, True),
         ("Tasse à CAFÉ", {"label": "cup", "name": "tasse à café"}, True),
+        ("the cardboard box", {"color": "brown", "form": "box"}, True),
+        ("the cardboard box", {"color": "blue", "form": "box"}, False),
         ("杯", {"label": "杯"}, True),
         ("?", {"label": "cup"}, False),
     ],

@@ -8,6 +8,7 @@ import pytest
 from perception.drawn import RED, best_overlap, frames_of, perceive, picture
 
 from qqstr_ros import Detections, InputError, Parameters, Pipeline
+from qqstr_ros.scene.detection_rows import overlaps
 from qqstr_ros.scene.patches import INNER, MARGIN, Owner
 from qqstr_ros.sources import open_source
 
@@ -31,6 +32,34 @@ def test_a_real_desk_has_its_two_things_whole_and_few_ids(desk, detector, most):
     history = list(map(Pipeline(Parameters(detector={"detector": detector}, pose={"hands": 0})).update, desk))
     assert min(best_overlap(history[0], box) for box in (CUBE, DRAGON)) > 0.6
     assert len({number for tracks in history for number in tracks.id.tolist()}) <= most
+
+
+def test_the_int8_encoder_gives_the_masks_of_float32(cups, monkeypatch):
+    from qqstr_ros.perception.segmenter.sam import INSIDE, Sam
+
+    def masks():
+        sam = Sam(Parameters().detector.segmenter, 384, "cpu")
+        points = np.random.default_rng(0).random((24, 1, 2))
+        return sam.prompt(sam.encode(cups.color), points, np.full((24, 1), INSIDE))
+
+    quick = masks()
+    monkeypatch.setattr("qqstr_ros.perception.segmenter.encoder.exported", lambda module, *_, **__: module)
+    exact = masks()
+    a, b = (each.logits[exact.quality > 0.5] > 0 for each in (quick, exact))
+    assert not np.array_equal(quick.logits, exact.logits)
+    assert np.mean((a & b).sum(axis=(1, 2)) / (a | b).sum(axis=(1, 2))) > 0.93
+
+
+def test_an_object_that_leaps_beyond_its_carried_mask_keeps_its_instance(cups):
+    x, y, w, h = BALL
+    ball, table = cups.color[y : y + h, x : x + w].copy(), cups.color[y + h : y + 2 * h, x : x + w]
+    moved = cups.color.copy()
+    moved[y : y + h, x : x + w], moved[y + 90 : y + 90 + h, x : x + w] = table, ball
+    history = perceive([replace(cups, number=1, time=0.0), replace(cups, number=2, time=0.11, color=moved)])
+    boxes = np.array([BALL, (x, y + 90, w, h)], float)
+    shared = [overlaps(found.boxes, box[None])[:, 0] for found, box in zip(history, boxes, strict=True)]
+    assert min(map(max, shared)) > 0.6
+    assert history[0].instances[shared[0].argmax()] == history[1].instances[shared[1].argmax()]
 
 
 def test_objects_are_found_in_colour_alone(cups):

@@ -14,6 +14,7 @@ _SPEED = 1.5  # picture widths a second by which an object may differ from its p
 _INERTIA = 0.004  # misfit for each pixel of that difference
 _RENEW = 0.7  # a template that fits less is replaced by what is seen now
 _STRAYS = 0.08  # share of a still object's pixels that may change for no reason
+_BEFORE = 0.85  # times its distance
 _FRINGE = 3  # pixels
 _GROWTH = 4  # pixels a frame
 _STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
@@ -186,7 +187,11 @@ def still_part(template: Template, view: View) -> np.ndarray | None:
     """What shows of an object that is where it was in its template's view; None unless the rest of it is covered."""
     same, covered = _compare(template.pixels, *_comparable(template.view, view))
     (mask, cover), places = np.zeros((2, *view.camera.size[::-1]), np.uint8), tuple(template.pixels.T)
-    covered &= (template.view.soft[1][places] > 0) | view.raised[places]  # else the ground shows where it was
+    before, after = template.view.soft[1][places], view.soft[1][places]
+    covered &= (before > 0) | view.raised[places]  # else the ground shows where it was
+    if before.any() and not before.all():  # where it gave no depth, a cover of its own colour is well before the rest
+        covered |= (before == 0) & (after > 0) & (after < _BEFORE * np.percentile(before[before > 0], 10))
+        same &= ~covered
     cover[places] = covered
     # A cover's colour reaches a little past its depth.
     fringe = ~same & ~covered & grown(cv2.medianBlur(cover, 5).view(bool), _FRINGE)[places]

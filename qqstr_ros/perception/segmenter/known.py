@@ -6,9 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from qqstr_ros.perception.segmenter.agents import Conduct
-from qqstr_ros.perception.segmenter.keyframe import Window, best_fitting
-from qqstr_ros.perception.segmenter.outlines import Template, box_of
+from qqstr_ros.perception.segmenter.carrying import changes
+from qqstr_ros.perception.segmenter.keyframe import Keyframe, Window, best_fitting
+from qqstr_ros.perception.segmenter.outlines import Template, box_of, share_in
 from qqstr_ros.perception.segmenter.sam import Memory
+
+_NEAR, _CHANGED = 0.3, 0.35  # shares of a mask
 
 
 @dataclass(eq=False)
@@ -37,3 +40,10 @@ class Known:
     @property
     def whole(self) -> Template:
         return self.portrait.template
+
+    def rules_out(self, keyframe: Keyframe, mask: np.ndarray) -> bool:
+        """Whether a mask has slipped onto a cover, or has leapt to a look-alike that was there all along."""
+        whole, last = self.whole, keyframe.carried.template_of(self.whole.instance.number)
+        was = whole.mask(shifted=False) | (last is not None and last.mask(shifted=False))
+        has_leapt = share_in(mask, was) < _NEAR and share_in(mask, changes(whole.view, keyframe.view)) < _CHANGED
+        return has_leapt or whole.is_unlike_in_depth(keyframe.view, mask)

@@ -27,7 +27,7 @@ def recalled(
         own.recalled, near = keyframe.time, grown(expected, int(box_of(expected)[2:].max() / 2))
         masks = (it.joined_to(near).mask for it in sorted(readings, key=lambda it: -it.quality) if _is_sure(it))
         fitting = (it for it in masks if (it & near).any() and share_in(it, taken) < _TAKEN)
-        if (mask := next((it for it in fitting if _resembles(keyframe, it, own.whole)), None)) is not None:
+        if (mask := next((it for it in fitting if _resembles(keyframe, it, own)), None)) is not None:
             found[template.instance.number], taken = mask & ~taken, taken | mask
     return found
 
@@ -36,10 +36,9 @@ def _is_sure(reading: Reading) -> bool:
     return reading.is_present and reading.quality > _SURE
 
 
-def _resembles(keyframe: Keyframe, mask: np.ndarray, whole: Template) -> bool:
+def _resembles(keyframe: Keyframe, mask: np.ndarray, known: Known) -> bool:
+    whole = known.whole
     colors = colors_of(keyframe.view, mask), colors_of(whole.view, whole.mask(shifted=False))
     is_sized = _AREAS[0] < np.count_nonzero(mask) / len(whole.pixels) < _AREAS[1]
     is_flat = whole.stands and share_in(mask, keyframe.background) > _TAKEN
-    return (
-        is_sized and color_share(*colors) > _FAMILIAR and not (is_flat or whole.is_unlike_in_depth(keyframe.view, mask))
-    )
+    return is_sized and color_share(*colors) > _FAMILIAR and not (is_flat or known.rules_out(keyframe, mask))

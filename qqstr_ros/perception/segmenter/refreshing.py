@@ -34,7 +34,7 @@ def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Kn
         is_quiet = np.count_nonzero(grown(mask, 2) & news) < 0.05 * len(template.pixels)
         is_calm = is_quiet and own.is_sure and template.fit > _UNDISTURBED and not template.shift.any()
         own.confirmed = keyframe.time if own.is_sure else own.confirmed
-        if not (is_calm and template.pixels is whole.pixels) and (still := _stayed(keyframe, whole)) is not None:
+        if not (is_calm and template.pixels is whole.pixels) and (still := _stayed(keyframe, own)) is not None:
             stayed.append((template.instance, still))
             own.is_sure = True
         elif is_calm:
@@ -53,7 +53,7 @@ def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Kn
             if kept is None
             else _continued(keyframe, own, template, kept, expected, readings)
         )
-        if found is not None and own.whole.is_unlike_in_depth(keyframe.view, found):
+        if found is not None and own.rules_out(keyframe, found):
             continue
         is_trusted = own.is_sure or keyframe.time - own.confirmed < _UNCONFIRMED
         if found is not None and is_trusted and np.count_nonzero(found) >= LEAST_AREA / 3:
@@ -80,19 +80,20 @@ def _with_recalled(
     return sorted([*((loose[number], mask) for number, mask in found.items()), *drawn], key=lambda it: is_agent(it[0]))
 
 
-def _stayed(keyframe: Keyframe, whole: Template) -> np.ndarray | None:
+def _stayed(keyframe: Keyframe, known: Known) -> np.ndarray | None:
     """While things pass before an object that stays put, its old outline is better than any new one.
 
     Not so if more of it may just have been uncovered, or if it was carried elsewhere: what comes nearer covers its
     own old place.
     """
+    whole = known.whole
     if is_agent(whole.instance) or keyframe.last is None or (still := still_part(whole, keyframe.view)) is None:
         return None
     carried = keyframe.carried.mask_of(whole.instance.number)
     elsewhere = np.count_nonzero(carried & ~grown(still, 1))
-    if elsewhere > max(
-        _ELSEWHERE * len(whole.pixels), np.count_nonzero(still & ~carried)
-    ) and not whole.is_unlike_in_depth(keyframe.view, carried):
+    if elsewhere > max(_ELSEWHERE * len(whole.pixels), np.count_nonzero(still & ~carried)) and not known.rules_out(
+        keyframe, carried
+    ):
         return None
     beside = grown(still, 3) & ~grown(whole.mask(shifted=False), 1) & keyframe.changed
     uncovered = beside & (keyframe.view.soft[1] >= keyframe.last.soft[1]) & _familiar(keyframe, whole)

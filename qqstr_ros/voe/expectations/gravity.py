@@ -31,6 +31,8 @@ def unsupported(history: History, present: list[History]) -> Finding | None:
         sentence = (
             f"{history.name} has hovered {last.low_z:.2f} m up since {loose[0].time:.1f} s with nothing holding it"
         )
+    elif not history.moved:
+        return None  # it may be fixed there, as a desk's top is
     else:
         evidence, other = _overhang(loose), _seat(history, present)
         watched = min(watched, _motionless_for(history) / _TIPPING)
