@@ -9,7 +9,8 @@ def main() -> int:
     if "PEERS_PYTHON" not in os.environ:
         sys.exit("Set PEERS_PYTHON to a Python that has requirements/peers.txt installed, or run `make benchmark`.")
     failed = []
-    for name in ("tracker", "command_line", "perception", "graph", "memory", "accuracy", "violations", "footage"):
+    speeds = "tracker", "command_line", "perception", "segmenter", "graph", "memory"
+    for name in (*speeds, "accuracy", "violations", "footage"):
         print(f"\n## {name}\n", flush=True)
         python = os.environ["PEERS_PYTHON"] if name == "tracker" else sys.executable
         if subprocess.run([python, "-m", f"benchmarks.{name}"], check=False).returncode:

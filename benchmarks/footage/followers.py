@@ -21,19 +21,24 @@ def csrt(pictures: list[np.ndarray], target: Box) -> Iterator[Box | None]:
 
 
 def plain_sam(pictures: list[np.ndarray], target: Box) -> Iterator[Box | None]:
-    """As transformers runs it: float32, at 1024 pixels, on every picture."""
+    for (mask,) in plain_masks(pictures, [target]):
+        yield cv2.boundingRect(mask.view(np.uint8)) if mask.any() else None
+
+
+def plain_masks(pictures: list[np.ndarray], targets: Sequence[Box], device: str = "auto") -> Iterator[np.ndarray]:
+    """SAM 2.1 as transformers runs it: float32, at 1024 pixels, on every picture."""
     import torch
     from transformers import Sam2VideoModel, Sam2VideoProcessor
 
-    folder, device = fetch(DetectorParameters().segmenter), choose_device("auto")
+    folder, device = fetch(DetectorParameters().segmenter), choose_device(device)
     model, processor = Sam2VideoModel.from_pretrained(folder).to(device), Sam2VideoProcessor.from_pretrained(folder)
-    session, (x, y, w, h) = processor.init_video_session(inference_device=device), target
+    session = processor.init_video_session(inference_device=device)
     for index, picture in enumerate(pictures):
         inputs = processor(images=picture[..., ::-1].copy(), device=device, return_tensors="pt")
         if index == 0:
-            box, size = [[[x, y, x + w, y + h]]], inputs.original_sizes[0]
-            processor.add_inputs_to_inference_session(session, 0, 1, input_boxes=box, original_size=size)
+            boxes, ids = [[[x, y, x + w, y + h] for x, y, w, h in targets]], list(range(len(targets)))
+            size = inputs.original_sizes[0]
+            processor.add_inputs_to_inference_session(session, 0, ids, input_boxes=boxes, original_size=size)
         with torch.inference_mode():
             masks = model(inference_session=session, frame=inputs.pixel_values[0]).pred_masks
-        mask = processor.post_process_masks([masks], inputs.original_sizes)[0][0, 0].cpu().numpy()
-        yield cv2.boundingRect(mask.view(np.uint8)) if mask.any() else None
+        yield processor.post_process_masks([masks], inputs.original_sizes)[0][:, 0].cpu().numpy()
