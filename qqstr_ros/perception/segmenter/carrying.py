@@ -196,7 +196,7 @@ def still_part(template: Template, view: View) -> np.ndarray | None:
     # A cover's colour reaches a little past its depth.
     fringe = ~same & ~covered & grown(cv2.medianBlur(cover, 5).view(bool), _FRINGE)[places]
     if np.count_nonzero(fringe) < np.count_nonzero(same) / 2:
-        covered |= fringe
+        same |= fringe
     if np.count_nonzero(~same & ~covered) > _STRAYS * len(same):
         return None
     mask[places] = ~covered

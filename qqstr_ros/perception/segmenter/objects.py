@@ -34,6 +34,7 @@ _PROPOSING = 3.0  # likewise, of the zero-shot detector
 _NEW_VIEW = 0.5  # share of the picture that must have changed for that
 _NO_NAMES = Detections(np.empty((0, 4)), labels=[])
 _SURE = 0.8  # merit
+_NEW = 0.4  # share of a newcomer that differs from the first view of the scene
 _SHOWN = 0.3  # share of a vanished object that must show again
 _WHOLE = 0.8  # share of its area that an uncovered object keeps
 _STALE = 3.0  # seconds after which a smaller view of an object stands for the whole
@@ -145,11 +146,16 @@ class Objects:
     def _adopted(
         self, keyframe: Keyframe, outlines: Outlines, terrain: Terrain, candidates: list[Candidate], shown_from: float
     ) -> Outlines:
+        new = None
+        if self._scene is not None and shown_from > -np.inf:
+            new = ~grown(~grown(changes(self._scene, keyframe.view), 5), 4)
+            for each in (it for it in candidates if not it.label and share_in(it.mask, new) >= _NEW):
+                each.mask = each.mask & new  # the model may take in some of the scenery
         outlines = made_whole(outlines, candidates)
         for each in chosen(candidates, outlines.owners > 0, terrain.segments):
             doubts = 0
-            if self._scene is not None and shown_from > -np.inf and not each.label:
-                is_old = share_in(each.mask, changes(self._scene, keyframe.view)) < 0.4
+            if new is not None and not each.label:
+                is_old = share_in(each.mask, new) < _NEW
                 doubts = is_old + (terrain.surfaces is not None and share_in(each.mask, terrain.raised) < 0.3)
             if doubts > (each.merit > _SURE):
                 continue  # a shadow, or floor that shows again

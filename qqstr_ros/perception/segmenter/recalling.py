@@ -28,7 +28,8 @@ def recalled(
         masks = (it.joined_to(near).mask for it in sorted(readings, key=lambda it: -it.quality) if _is_sure(it))
         fitting = (it for it in masks if (it & near).any() and share_in(it, taken) < _TAKEN)
         if (mask := next((it for it in fitting if _resembles(keyframe, it, own)), None)) is not None:
-            found[template.instance.number], taken = mask & ~taken, taken | mask
+            mask = mask & ~(taken | (keyframe.background & own.whole.stands))
+            found[template.instance.number], taken = mask, taken | mask
     return found
 
 

@@ -15,6 +15,7 @@ from qqstr_ros.perception.segmenter.recalling import recalled
 
 _UNDISTURBED = 0.85  # share of its pixels that are as they were
 _ELSEWHERE = 0.25  # likewise, that have moved
+_LEVEL = 0.98  # times its distance, from which something beside it may be more of it
 _FAMILIAR = 0.4  # share of a mask that must have the object's colours
 _REACH = 0.15  # share of its distance by which an agent may grow away from the camera at once
 _UNCONFIRMED = 0.8  # seconds for which a mask is carried that the model does not bear out
@@ -83,7 +84,7 @@ def _with_recalled(
 def _stayed(keyframe: Keyframe, known: Known) -> np.ndarray | None:
     """While things pass before an object that stays put, its old outline is better than any new one.
 
-    Not so if more of it may just have been uncovered, or if it was carried elsewhere: what comes nearer covers its
+    Not so if more of it may just have come into view, or if it was carried elsewhere: what comes nearer covers its
     own old place.
     """
     whole = known.whole
@@ -96,7 +97,9 @@ def _stayed(keyframe: Keyframe, known: Known) -> np.ndarray | None:
     ):
         return None
     beside = grown(still, 3) & ~grown(whole.mask(shifted=False), 1) & keyframe.changed
-    uncovered = beside & (keyframe.view.soft[1] >= keyframe.last.soft[1]) & _familiar(keyframe, whole)
+    depth = keyframe.view.soft[1]
+    level = np.minimum(keyframe.last.soft[1], _LEVEL * depth.min(where=still & (depth > 0), initial=np.inf))
+    uncovered = beside & (depth >= level) & _familiar(keyframe, whole)
     return None if np.count_nonzero(uncovered) > 0.03 * len(whole.pixels) else still
 
 
