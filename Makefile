@@ -16,18 +16,26 @@ BOUNDED := test/test_properties.py test/nodes/test_convert_properties.py test/sr
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
-.PHONY: demo test setup setup-all benchmark settings clean
-.NOTPARALLEL:
+.PHONY: demo test lint kernels bounded setup setup-all benchmark settings clean
 
 demo: setup
 	$(BIN)/qqstr demo --ros
 
 test: setup-all
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync bounded kernels lint
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(addprefix --ignore=,$(BOUNDED))
+
+lint:
 	$(BIN)/ruff format --check --quiet
 	$(BIN)/ruff check --quiet
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(addprefix --ignore=,$(BOUNDED))
+
+# Else each of pytest's workers would compile them.
+kernels:
+	$(BIN)/qqstr prepare
+
+bounded:
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(BOUNDED)
 
 setup: $(VENV)/light.done $(VENV)/messages.done
@@ -65,7 +73,7 @@ $(VENV)/messages.done: CMakeLists.txt package.xml $(wildcard msg msg/* srv srv/*
 	@rm -rf $(SITE)/qqstr_ros/__init__.py $(SITE)/qqstr_ros-*.egg-info
 	@touch $@
 
-$(VENV)/all.done: setup.py requirements/test.txt | $(VENV)/light.done
+$(VENV)/all.done: setup.py requirements/test.txt | $(VENV)/messages.done
 	@echo "Installing every extra into $(VENV); torch is several GB"
 	@$(BIN)/python $(INSTALL) --requirement requirements/ros.txt --requirement requirements/test.txt \
 	  $(EDITABLE) '.[realsense,hands,neural,train]'
