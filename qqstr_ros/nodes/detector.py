@@ -35,6 +35,8 @@ class DetectorNode(StageNode[DetectorParameters]):
         self._store: Store | None = None
         if path := lasting_file(parameters.memory):
             self._open(path)
+        if self.live:  # before the slow part, so that the camera's word has come by the time of activation
+            self.hear(PICTURES_ONLY, self._on_pictures_only)
         self.warm_up(self._perception)
         self.previous: Tracks | None = None  # they say where to search; a live frame does not wait for them
         self.descriptions = 0  # published
@@ -43,8 +45,6 @@ class DetectorNode(StageNode[DetectorParameters]):
         self.listen(FRAMES, self._on_frame)
         self.listen(newest(TRACKS), self._on_tracks, required=False)
         self.hear(FACTS, self._on_fact)
-        if self.live:
-            self.hear(PICTURES_ONLY, self._on_pictures_only)
         self.serve(SetTarget, "set_target", self._set_target)
         self.serve(EmbedWords, "embed_words", self._embed_words)
         self.repeat(0.5, self._take_notes)

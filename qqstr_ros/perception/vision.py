@@ -91,7 +91,7 @@ class Vision:
         if self._had_color and view.is_grey:  # night mode: it is the camera that has changed, not the objects
             found.appearance = None
         self._egomotion.locate(view, found, surfaces, anchor)
-        found.shapes = self._surveyor.measure(found, frame.time)
+        found.shapes = None if self._detectors.is_starting else self._surveyor.measure(found, frame.time)
         return found
 
 

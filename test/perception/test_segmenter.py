@@ -8,6 +8,7 @@ import pytest
 from perception.drawn import RED, best_overlap, frames_of, perceive, picture
 
 from qqstr_ros import Detections, InputError, Parameters, Pipeline
+from qqstr_ros.perception.stage import Perception
 from qqstr_ros.scene.detection_rows import overlaps
 from qqstr_ros.scene.patches import INNER, MARGIN, Owner
 from qqstr_ros.sources import open_source
@@ -60,6 +61,14 @@ def test_an_object_that_leaps_beyond_its_carried_mask_keeps_its_instance(cups):
     shared = [overlaps(found.boxes, box[None])[:, 0] for found, box in zip(history, boxes, strict=True)]
     assert min(map(max, shared)) > 0.6
     assert history[0].instances[shared[0].argmax()] == history[1].instances[shared[1].argmax()]
+
+
+def test_a_live_segmenter_shows_no_space_as_empty_before_its_first_answer(desk):
+    perception = Perception(live=True)
+    assert not perception.update(desk[0]).shows_empty_space
+    perception._vision._detectors._segmenter._answer.result()
+    found = perception.update(replace(desk[0], number=2, time=0.03))
+    assert len(found) and found.shows_empty_space
 
 
 def test_objects_are_found_in_colour_alone(cups):

@@ -63,6 +63,11 @@ class Detectors:
     def wants_still_camera(self) -> bool:
         return "motion" in (self._wanted, self._chosen)
 
+    @property
+    def is_starting(self) -> bool:
+        """A live segmenter has not looked yet, so that what it does not report may well be there."""
+        return self._chosen == "segmenter" and not (self._segmenter and self._segmenter.has_answered)
+
     def reset(self) -> None:
         self._chosen, self._frames = "", 0
         self._depth, self._motion = DepthDetector(), MotionDetector()

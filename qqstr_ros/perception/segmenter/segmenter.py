@@ -47,6 +47,7 @@ class Segmenter:
         self._live, self._backdrop = live, Backdrop()
         self._outlines: Outlines | None = None
         self._key: View | None = None
+        self.has_answered = not live
         self._answer: Future[Outlines] | None = None
         self._since_asked: deque[View] = deque(maxlen=64)
         self._waiting: deque[tuple[View, Request]] = deque()  # targets that were set while the models were at work
@@ -63,7 +64,7 @@ class Segmenter:
             request = replace(request, intruders=self._backdrop.intruders(view, request))
         if self._answer is not None and self._answer.done():
             answer, self._answer = self._answer, None
-            self._outlines = self._caught_up(answer.result())
+            self._outlines, self.has_answered = self._caught_up(answer.result()), True
         self._outlines = outlines = Outlines.empty(view) if self._outlines is None else carry(self._outlines, view)
         if request.new_targets:
             self._waiting.append((view, request))

@@ -68,7 +68,7 @@ class Describer:
 
     def describe(self, tracks: Tracks, picture: Callable[[], np.ndarray | None]) -> list[Description]:
         """`picture` gives the colour picture that the tracks are of, if that is still to be had."""
-        if self._live and not self._is_warm:  # questions need it, even while no object does
+        if self._live and not (self._is_warm or self.model.is_loaded):  # questions need it, even while no object does
             self._is_warm, _ = True, self._worker.submit(self.warm_up)
         rows = tracks.rows
         self._views = {each: self._views.get(each, 0) for each in rows["id"].tolist()}
