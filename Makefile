@@ -16,14 +16,17 @@ BOUNDED := test/test_properties.py test/nodes/test_convert_properties.py test/sr
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
-.PHONY: demo test lint kernels bounded setup setup-all benchmark settings clean
+.PHONY: demo test test-slow lint kernels bounded setup setup-all benchmark settings clean
 
 demo: setup
 	$(BIN)/qqstr demo --ros
 
 test: setup-all
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync bounded kernels lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(addprefix --ignore=,$(BOUNDED))
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow' $(addprefix --ignore=,$(BOUNDED))
+
+test-slow: setup-all
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 -m slow
 
 lint:
 	$(BIN)/ruff format --check --quiet

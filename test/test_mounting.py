@@ -30,7 +30,7 @@ def game():
     return scene, list(scene.frames(masks=False))
 
 
-@pytest.mark.parametrize("quarters", [1, 2, 3])
+@pytest.mark.parametrize("quarters", [1, 2, pytest.param(3, marks=pytest.mark.slow)])
 def test_a_camera_on_its_side_or_head_follows_the_ball(game, quarters):
     scene, roll = game[0], np.eye(4)
     roll[:3, :3], k = Rotation.from_euler("z", 90 * quarters, degrees=True).as_matrix(), scene.camera

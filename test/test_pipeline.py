@@ -1,7 +1,5 @@
 """The whole pipeline, on real recordings where it can be."""
 
-from itertools import islice
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,9 +13,9 @@ from qqstr_ros.sim.scenes import make_scene
 from qqstr_ros.sources import open_source
 
 
-def run(path, frames=None, **detector):
+def run(path, **detector):
     parameters = Parameters.model_validate({"detector": detector, "pose": {"hands": 0}})
-    history = list(map(Pipeline(parameters).update, islice(open_source(path, parameters.camera), frames)))
+    history = list(map(Pipeline(parameters).update, open_source(path, parameters.camera)))
     assert not [event for tracks in history for event in tracks.events if event.kind == Kind.VIOLATION]
     return history
 
@@ -30,14 +28,16 @@ def rows_of(history, box):
     return rows
 
 
-def test_the_ball_is_under_the_right_cup_after_the_first_shuffle(shared):
+@pytest.mark.slow
+def test_the_ball_is_under_the_right_cup_from_the_pixels(shared):
     ball = (363, 427, 73, 73)
-    boxes = rows_of(run(shared / "data/shell_game/cups.mp4", 124, targets=ball), ball)["box"]
-    cups = pd.read_csv(shared / "data/shell_game/cup_with_ball.csv", index_col="frame").loc[:124]
+    boxes = rows_of(run(shared / "data/shell_game/cups.mp4", targets=ball), ball)["box"]
+    cups = pd.read_csv(shared / "data/shell_game/cup_with_ball.csv", index_col="frame")
     places = (boxes[:, :2] + boxes[:, 2:] / 2)[cups.index - 1] - cups[["x", "y"]].to_numpy()
     assert ((places > 0) & (places < cups[["w", "h"]].to_numpy())).all()
 
 
+@pytest.mark.slow
 def test_a_block_survives_the_hands_that_cover_and_move_it(shared):
     block = (928, 220, 90, 98)
     rows = rows_of(run(shared / "data/blocks.mp4", targets=block), block)
@@ -45,9 +45,9 @@ def test_a_block_survives_the_hands_that_cover_and_move_it(shared):
     assert rows["box"][-1] == pytest.approx([765, 290, 85, 92], abs=20)
 
 
-@pytest.mark.parametrize(("detector", "frames"), [("depth", None), ("auto", 50)])
-def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared, detector, frames):
-    history = run(shared / "data/desk_rgbd", frames, detector=detector)
+@pytest.mark.parametrize("detector", ["depth", pytest.param("auto", marks=pytest.mark.slow)])
+def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared, detector):
+    history = run(shared / "data/desk_rgbd", detector=detector)
     for box in (195, 245, 142, 120), (455, 285, 120, 95):
         rows = rows_of(history, box)
         assert overlaps(np.array([box], float), rows["box"][:1]) > 0.5
@@ -56,7 +56,10 @@ def test_the_cube_and_the_dragon_stay_put_under_a_hand_held_camera(shared, detec
         assert np.quantile(strays, 0.9) < 0.04 and strays.max() < 0.08  # the depth detector may join its reflection
 
 
-@pytest.mark.parametrize(("masks", "seed"), [(True, 22), (True, 18), (False, 21)])
+@pytest.mark.parametrize(
+    ("masks", "seed"),
+    [(True, 22), *(pytest.param(*each, marks=pytest.mark.slow) for each in [(True, 18), (False, 21)])],
+)
 def test_a_tool_is_known_to_be_in_its_drawer_when_the_camera_returns(masks, seed):
     scene = make_scene("drawer_away", seed, (424, 240), 15, seconds=8)
     parameters = Parameters(pose={"hands": 0}, detector={"detector": "masks" if masks else "depth"})

@@ -177,6 +177,7 @@ def on(host):
     return ["ip", "netns", "exec", host, "env", "ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET"]
 
 
+@pytest.mark.slow
 def test_a_graph_on_two_hosts_keeps_tracking_through_a_cut(probe, two_hosts, tmp_path):
     robot, server = two_hosts
     settings = settings_for(tmp_path, compress=True)

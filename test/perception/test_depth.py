@@ -81,6 +81,7 @@ def test_a_plane_that_faces_the_camera_tells_nothing_of_gravity():
     assert found.gravity is None
 
 
+@pytest.mark.slow
 def test_the_pose_of_a_camera_that_sways_and_looks_away_comes_from_its_pictures():
     scene = make_scene("left_behind", 4, (320, 240), 15, roaming=True)
     run = perceive(without_poses(scene.frames(masks=False, noise=True)))

@@ -24,6 +24,7 @@ def test_the_shipped_export_computes_what_its_module_does(part, module, shape):
     assert np.allclose(load_network(part)(features), network(torch.from_numpy(features)).detach(), atol=1e-3)
 
 
+@pytest.mark.slow
 def test_the_shipped_roles_beat_the_simple_rule():
     features, truth, ruled = (np.array(column) for column in zip(*roles.examples([20, 23]), strict=True))
     learned = np.array(ROLES)[load_network("roles")(features.astype(np.float32)).argmax(axis=1)]
