@@ -104,6 +104,7 @@ def is_active(status, name):
     return name in status and status[name].message in ("active", "every node is active")
 
 
+@pytest.mark.slow
 def test_each_node_can_be_killed_and_the_ball_stays_in_its_cup(probe, tmp_path):
     tracks, events = probe.collect(topics.TRACKS, matched=False), probe.collect(topics.EVENTS, matched=False)
     status = probe.diagnostics()

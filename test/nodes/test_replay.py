@@ -24,6 +24,7 @@ def test_replay_gives_the_same_files_as_track_on_real_detections(shared, tmp_pat
     assert results("replay", path, tmp_path / "replay") == results("track", path, tmp_path / "track")
 
 
+@pytest.mark.slow
 def test_a_folder_its_bag_and_that_bag_through_the_graph_give_the_same_tracks(tmp_path):
     scene = make_scene("shell_game", 0, size=(160, 120), fps=10)
     frames = list(scene.frames(masks=False))
