@@ -55,7 +55,7 @@ def _stop_on_signals() -> list[int]:
         timer = threading.Timer(_GRACE, os._exit, [0])
         timer.daemon = True
         timer.start()
-        signal.setitimer(signal.ITIMER_REAL, _GRACE + 0.5)  # no thread runs while DDS hangs on a peer that was killed
+        signal.setitimer(signal.ITIMER_REAL, _GRACE + 0.5)  # no thread runs if native code hangs with the GIL
 
     signal.signal(signal.SIGINT, note)
     signal.signal(signal.SIGTERM, note)

@@ -19,3 +19,8 @@ def test_another_generators_vanished_object_is_noticed(shared):
 def test_machine_common_sense_pairs_are_told_apart_from_colour_alone(shared, kind):
     assert len(expectations(shared / f"data/mcs/{kind}_implausible.mp4", "motion")) == 1
     assert expectations(shared / f"data/mcs/{kind}_plausible.mp4", "motion") == []
+
+
+@pytest.mark.slow
+def test_a_real_desk_under_a_hand_held_camera_raises_nothing(shared):
+    assert expectations(shared / "data/desk_rgbd") == []

@@ -57,10 +57,12 @@ class Limbs:
         agents = [each.instance for each in outlines.templates if is_agent(each.instance)]
         self._colors = {each.number: self._colors[each.number] for each in agents if each.number in self._colors}
         request = keyframe.request
-        if request.intruders is None:
+        limbs = [each for each in agents if each.flags & Flag.HAND]
+        if request.intruders is None or not limbs:
             return outlines
-        for agent in (each for each in agents if each.flags & Flag.HAND):
-            mask = outlines.mask_of(agent.number) & grown(keyframe.view.raised | changes(scene, keyframe.view), 2)
+        possible = grown(keyframe.view.raised | changes(scene, keyframe.view), 2)
+        for agent in limbs:
+            mask = outlines.mask_of(agent.number) & possible
             foreign = self._foreign(keyframe, agent, mask, known)
             free = request.intruders & ~grown((outlines.owners > 0) & ~mask, 1) & ~foreign
             mask = flooded(keyframe, mask & ~foreign & ~keyframe.background, free)

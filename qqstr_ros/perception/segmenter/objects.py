@@ -137,9 +137,9 @@ class Objects:
                 and gone.whole.instance.shown_from < keyframe.time - 1
             ):
                 # Its latest view may be of a part, or of a cover. If it has never moved, the first is better.
-                for view in (gone.first,) if gone.first is gone.whole else (gone.first, gone.whole):
-                    window = Window(keyframe.sam, view.view, keyframe.whole.box)
-                    self._dormant.append(Portrait(replace(view, velocity=np.zeros(2)), window))
+                for seen in (gone.first,) if gone.first is gone.whole else (gone.first, gone.whole):
+                    window = Window(keyframe.sam, seen.view, keyframe.whole.box)
+                    self._dormant.append(Portrait(replace(seen, velocity=np.zeros(2)), window))
         self._known = known
         return replace(outlines, templates=templates)
 
