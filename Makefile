@@ -8,7 +8,7 @@ SITE := $(VENV)/lib/python3*/site-packages
 # setup.py names the OpenCV wheel that mediapipe asks for. On a machine without libGL its headless twin replaces it.
 FIT_OPENCV := $(BIN)/python -c 'import cv2' 2>/dev/null || { \
   $(BIN)/python -m pip uninstall --quiet --yes opencv-contrib-python opencv-python-headless 2>/dev/null && \
-  $(BIN)/python $(INSTALL) --no-deps 'opencv-python-headless<4.12'; }
+  $(BIN)/python $(INSTALL) --no-deps opencv-python-headless; }
 # The tests that feed the kernels odd input run with every index checked.
 BOUNDED := test/test_properties.py test/nodes/test_convert_properties.py test/srr/test_invariants.py test/sra/test_inputs.py
 

@@ -28,7 +28,7 @@ setup(
         "numpy>=1.26",
         "onnxruntime>=1.18",
         # The wheel that mediapipe asks for, as two OpenCV wheels overwrite each other. A Jetson keeps its own.
-        "opencv-contrib-python>=4.10,<4.12; 'tegra' not in platform_release",
+        "opencv-contrib-python>=4.10; 'tegra' not in platform_release",
         "pandas>=2.1",
         "pillow>=10.1",
         "platformdirs>=4",
@@ -42,7 +42,8 @@ setup(
     ],
     extras_require={
         "realsense": ["pyrealsense2>=2.56"],
-        "hands": ["mediapipe==0.10.21"],  # the last release that carries its weights and sends no metrics
+        # The last release that carries its weights and sends no usage metrics. It has no build for a later Python.
+        "hands": ["mediapipe==0.10.21; python_version < '3.13'"],
         "neural": ["onnx", "onnxscript", "timm", "torch>=2.5", "torchvision", "transformers>=5"],
         "train": ["onnx", "onnxscript", "torch>=2.5"],
     },

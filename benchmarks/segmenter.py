@@ -6,16 +6,14 @@ python -m benchmarks.segmenter [--device cuda] [--objects 8] [--frames 30]
 import argparse
 import time
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from benchmarks.footage.followers import plain_masks
 from qqstr_ros.perception.hub import is_installed
 from qqstr_ros.scene.parameters.perception import DetectorParameters
-from qqstr_ros.sim.scenes import make_scene
 
-SEED = 10_000
 SETTLING = 8  # frames in which the memories fill
 
 
@@ -30,9 +28,11 @@ def own_masks(pictures: list[np.ndarray], boxes: np.ndarray, parameters: Detecto
         encoding = sam.encode(picture)
         kinds = np.tile((TOP_LEFT, BOTTOM_RIGHT), (len(boxes), 1))
         masks = sam.recall(encoding, memories) if memories[0] else sam.prompt(encoding, corners, kinds)
-        for row, best in enumerate(masks.quality.argmax(axis=1)):
-            memories[row].append(sam.memorize(encoding, masks.logits[row, best], masks.tokens[row, best]))
-            del memories[row][1:-3]
+        best = np.arange(len(boxes)), masks.quality.argmax(axis=1)
+        tokens = [masks.tokens[place] for place in zip(*best, strict=True)]
+        for views, memory in zip(memories, sam.memorize(encoding, masks.logits[best], tokens), strict=True):
+            views[1:] = views[1:][-2:]
+            views.append(memory)
         yield masks.logits
 
 
@@ -45,6 +45,7 @@ def milliseconds(masks: Iterator[np.ndarray]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--size", type=int, default=0, help="of the model's input; by default the device's")
     parser.add_argument("--objects", type=int, default=8)
     parser.add_argument("--frames", type=int, default=2, help="that are timed; give a GPU many more")
     parser.add_argument("--no-plain", action="store_true", help="on a CPU, plain transformers takes minutes a frame")
@@ -52,10 +53,11 @@ def main() -> None:
     if not is_installed():
         print("Skipping the segmenter: the neural extra is not installed")
         return
-    scene = make_scene("shell_game", SEED, (640, 480), 30)
-    pictures = [frame.color for frame in islice(scene.frames(), SETTLING + options.frames)]
-    boxes = np.resize(scene.truth.query("frame == 1 and w > 0")[list("xywh")].to_numpy(), (options.objects, 4))
-    ours = milliseconds(own_masks(pictures, boxes, DetectorParameters(device=options.device)))
+    rng = np.random.default_rng(0)  # the time does not depend on what the pictures show
+    pictures = list(rng.integers(0, 256, (SETTLING + options.frames, 480, 640, 3), np.uint8))
+    boxes = rng.uniform((0, 0, 40, 40), (500, 350, 120, 120), (options.objects, 4))
+    parameters = DetectorParameters(device=options.device, segmenter_size=options.size)
+    ours = milliseconds(own_masks(pictures, boxes, parameters))
     print(f"{options.objects} objects: {ours:.1f} ms a frame", flush=True)
     if not options.no_plain:
         plain = milliseconds(plain_masks(pictures, boxes.tolist(), options.device))

@@ -5,13 +5,13 @@ fail() {
     exit 1
 }
 [ "$(uname -sm)" = "Linux x86_64" ] || fail "x86-64 Linux for the ROS wheels; elsewhere, use 'pip install .' or see docs/robot.md"
-for candidate in ${PYTHON:-python3 python3.12 python3.11}; do
-    if "$candidate" -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null; then
+for candidate in ${PYTHON:-python$(cat .python-version) python3}; do
+    if "$candidate" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))' 2>/dev/null; then
         python=$candidate
         break
     fi
 done
-[ "$python" ] || fail "Python 3.11 or 3.12: install one, or name it as in 'make PYTHON=/path/to/python3.12'"
+[ "$python" ] || fail "Python 3.14, or one from 3.11 on: install it, or name it as in 'make PYTHON=/path/to/python3.14'"
 "$python" -c 'import ensurepip' 2>/dev/null || fail "Python's venv module (apt install python3-venv)"
 [ -f "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] ||
     fail "Python's headers to build its messages (apt install python3-dev)"

@@ -14,6 +14,7 @@ from qqstr_ros.scene.errors import InputError, MissingExtraError
 
 IMAGENET = np.array([(123.675, 116.28, 103.53), (58.395, 57.12, 57.375)], np.float32)  # mean and spread of R, G, B
 _FILES = ["*.json", "*.safetensors", "*.txt"]
+_LONGEST_TIMEOUT = 10**6  # seconds: the hub's client overflows on more, which users set to mean none
 _PATIENCE = 5.0  # seconds for the hub's first answer
 
 
@@ -41,6 +42,7 @@ def fetch(name: str) -> str:
         if isinstance(weights, str) and Path(weights).with_name("config.json").exists():
             return str(Path(weights).parent)
         hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json"), timeout=_PATIENCE)  # a download retries for long
+        hub.constants.HF_HUB_ETAG_TIMEOUT = min(hub.constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_TIMEOUT)
         return hub.snapshot_download(name, allow_patterns=_FILES)
     except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
         cause = str(error).strip().partition("\n")[0] or type(error).__name__

@@ -99,9 +99,9 @@ def checked_detections(found: Detections) -> Detections:
     for name, size in (("pose", 4), ("given_pose", 4), ("motion", 3)):
         if (values := getattr(found, name)) is not None:
             setattr(checked, name, checked_matrix(name, values, size))
-    for name, kind in (("depth", np.float32), ("backdrop", np.bool_)):
+    for name, number in (("depth", np.float32), ("backdrop", np.bool_)):
         if (values := getattr(found, name)) is not None:
-            grid = as_array(f"the {name} map", values, (None, None), kind)
+            grid = as_array(f"the {name} map", values, (None, None), number)
             setattr(checked, name, grid if grid.size else None)
     checked.patches = None if found.patches is None else checked_records("patches", found.patches, PATCH, count)
     checked.shapes = None if found.shapes is None else checked_records("shapes", found.shapes, SHAPE, count)

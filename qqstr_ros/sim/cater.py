@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from qqstr_ros.scene.camera import Camera
 from qqstr_ros.sim import shapes
 from qqstr_ros.sim.body import BACKGROUND, Body, look_at
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.optics.render import Lamp
 from qqstr_ros.sim.scene import Scene
 
@@ -75,12 +76,11 @@ def cater(seed: int) -> Scene:
 def _scatter(rng: np.random.Generator) -> list[_Piece]:
     kinds = [("snitch", "small"), ("cone", "medium"), ("cone", "large")]
     kinds += [
-        (rng.choice(["cube", "sphere", "cylinder", "cone"]), rng.choice(list(_SIZES)))
-        for _ in range(rng.integers(2, 8))
+        (pick(rng, ["cube", "sphere", "cylinder", "cone"]), pick(rng, list(_SIZES))) for _ in range(rng.integers(2, 8))
     ]
     pieces: list[_Piece] = []
     for shape, size_name in kinds:
-        color = rng.choice(list(_COLORS))
+        color = pick(rng, list(_COLORS))
         size, label, rgb = _SIZES[size_name], f"{size_name} {color} {shape}", _COLORS[color]
         if shape == "snitch":
             size, label, rgb = SNITCH_RADIUS, "snitch", (1.0, 0.76, 0.1)

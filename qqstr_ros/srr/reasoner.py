@@ -167,7 +167,7 @@ class RelationReasoner:
         """The latest frame's graphs, once the editor has been at work. That frame holds no surprise."""
         slots = self._order[: self._worlds[0]["tracks"]]
         edges = int(self._tracks["hypotheses"][slots].clip(1).sum())
-        return self._publish(np.count_nonzero(self._tracks["id"][slots]), edges, graphs.stamp, graphs.evidence)
+        return self._publish(int(np.count_nonzero(self._tracks["id"][slots])), edges, graphs.stamp, graphs.evidence)
 
     def _publish(self, node_count: int, edge_count: int, time: float, evidence: Detections) -> RelationGraphs:
         nodes, edges = self._nodes.take(node_count), self._edges.take(edge_count)

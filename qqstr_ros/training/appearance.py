@@ -15,6 +15,7 @@ from qqstr_ros.perception.appearance.embedding import CROP, FEATURES, Backbone, 
 from qqstr_ros.pipeline import Pipeline
 from qqstr_ros.scene.detections import APPEARANCE_SIZE
 from qqstr_ros.scene.parameters import Parameters
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.scenes import make_scene
 from qqstr_ros.sources import open_source
 from qqstr_ros.training.export import export
@@ -92,9 +93,9 @@ def painted(rng: np.random.Generator) -> list[np.ndarray]:
     for _ in range(rng.integers(4)):
         (x, y), (u, v), kind = rng.integers(0, CROP, 2).tolist(), rng.integers(0, CROP, 2).tolist(), rng.integers(3)
         if kind == 0:
-            cv2.putText(face, rng.choice(list(string.ascii_uppercase)), (8 + x // 6, 46 + y // 6), 2, 1.7, ink, 5)
+            cv2.putText(face, pick(rng, list(string.ascii_uppercase)), (8 + x // 6, 46 + y // 6), 2, 1.7, ink, 5)
         elif kind == 1:
-            cv2.rectangle(face, (x, y), (u, v), _color(rng), rng.choice((-1, 4)).item())
+            cv2.rectangle(face, (x, y), (u, v), _color(rng), pick(rng, (-1, 4)))
         else:
             face[:, np.arange(CROP) % (6 + x // 4) < 3] = ink
     views = []

@@ -19,6 +19,7 @@ from qqstr_ros.scene.patches import cut_patches
 from qqstr_ros.scene.shapes import FORMS
 from qqstr_ros.sim import shapes
 from qqstr_ros.sim.body import Body
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.optics.render import Lamp, Renderer
 from qqstr_ros.sim.physics.props import make_prop, random_color
 from qqstr_ros.training.export import export
@@ -69,7 +70,7 @@ def _loss(result: torch.Tensor, classes: torch.Tensor, sizes: torch.Tensor) -> t
 
 def _solid(rng: np.random.Generator, form: int) -> tuple[list[shapes.Part], float]:
     """Parts of a form, and the diameter of a ball of about their bulk."""
-    a, b = np.exp(rng.normal(0, rng.choice([0.06, 0.3]), 2)).clip(0.5, 2.0)
+    a, b = np.exp(rng.normal(0, pick(rng, [0.06, 0.3]), 2)).clip(0.5, 2.0)
     if form == 0:
         return [shapes.sphere(0.5)], 1.0
     if form == 1:
@@ -77,9 +78,9 @@ def _solid(rng: np.random.Generator, form: int) -> tuple[list[shapes.Part], floa
     if form == 2:
         return [shapes.cylinder(0.5, a * 1.1)], 1.15 * a ** (1 / 3)
     if form == 3:
-        return [shapes.frustum(0.5, rng.choice([0, 0, 0, 0.1]), a * 1.1)], 0.9 * a ** (1 / 3)
+        return [shapes.frustum(0.5, pick(rng, [0, 0, 0, 0.1]), a * 1.1)], 0.9 * a ** (1 / 3)
     if rng.random() < 0.5:
-        return make_prop(str(rng.choice(["car", "duck", "bottle"])), 0.45, (0, 0, 0), rng).parts, 1.0
+        return make_prop(str(pick(rng, ["car", "duck", "bottle"])), 0.45, (0, 0, 0), rng).parts, 1.0
     kinds = shapes.box, shapes.ellipsoid, lambda r, _, h: shapes.cylinder(r, 2 * h)
     lumps = [kinds[rng.integers(3)](*rng.uniform(0.15, 0.5, 3)) for _ in range(rng.integers(3, 6))]
     lumps = [lump.at(*rng.uniform(-0.3, 0.3, 3)) for lump in lumps]
@@ -122,7 +123,7 @@ def _example(
     box = np.array([cv2.boundingRect((ids == 1).view(np.uint8))], float)
     if np.count_nonzero(ids == 1) < 0.35 * whole or box[0, 2:].min() < 5:
         return None
-    noise = rng.choice([0.0, rng.uniform(0.001, 0.005)])
+    noise = pick(rng, [0.0, rng.uniform(0.001, 0.005)])
     measured = (_noisy(rng, depth, noise) * 1000 + 0.5).astype(np.uint16) if has_depth else None
     patches = cut_patches(ids, np.ones(1), box, _retouched(rng, color, ids), measured)
     found = Detections(box, patches=patches, noise=0.8 * noise * rng.uniform(0.7, 1.3))
@@ -145,7 +146,7 @@ def _cover(rng: np.random.Generator, ids: np.ndarray, depth: np.ndarray, distanc
     start, _, width, _ = cv2.boundingRect(np.ascontiguousarray(ids.T) if turned else ids)
     middle, half = start + width * rng.normal(0.5, 0.2), width * rng.uniform(0.05, 0.28)
     if rng.random() < 0.4:
-        middle, half = start + width * rng.choice([-0.5, 1.5]), width * rng.uniform(0.5, 1.0)
+        middle, half = start + width * pick(rng, [-0.5, 1.5]), width * rng.uniform(0.5, 1.0)
     strip = slice(max(round(middle - half), 0), max(round(middle + half), 0))
     window = (strip, slice(None)) if turned else (slice(None), strip)
     ids[window], depth[window] = 2, 0.7 * distance
@@ -154,9 +155,7 @@ def _cover(rng: np.random.Generator, ids: np.ndarray, depth: np.ndarray, distanc
 def _noisy(rng: np.random.Generator, depth: np.ndarray, noise: float) -> np.ndarray:
     if not noise:
         return depth
-    fine, coarse = (
-        cv2.resize(rng.standard_normal((n, n), np.float32), depth.shape) for n in (rng.choice([48, 96]), 12)
-    )
+    fine, coarse = (cv2.resize(rng.standard_normal((n, n), np.float32), depth.shape) for n in (pick(rng, [48, 96]), 12))
     mix, square = rng.random(), np.ones((3, 3), np.uint8)
     edge = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, square) > 0.1 * depth
     depth = np.where(edge & (fine > rng.uniform(0.5, 3)), cv2.blur(depth, (3, 3)), depth)
@@ -171,5 +170,5 @@ def _retouched(rng: np.random.Generator, color: np.ndarray, ids: np.ndarray) -> 
     shaded = mean + (color - mean) * (rng.uniform(0.5, 2.2) if rng.random() < 0.9 else 0.0)
     rim = own & ~cv2.erode(own.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
     shaded[rim] += (rng.uniform(0, 255) - shaded[rim]) * rng.uniform(0, 0.2) - (200 - mean) * rng.uniform(0, 0.15)
-    shaded += rng.standard_normal((*ids.shape, 1), np.float32) * rng.choice([0, 1.5, 3])
+    shaded += rng.standard_normal((*ids.shape, 1), np.float32) * pick(rng, [0, 1.5, 3])
     return shaded.clip(0, 255).astype(np.uint8)

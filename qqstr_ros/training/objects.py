@@ -69,7 +69,7 @@ def simulated(seed: int) -> Frame:
         replace(body, id=scene.bodies[index - 1].id) if body.role == Role.AGENT and not body.id else body
         for index, body in enumerate(scene.bodies)
     ]
-    (frame,) = replace(scene, bodies=whole_arms).pictures([rng.integers(scene.length)], True, seed % 16 > 0)
+    (frame,) = replace(scene, bodies=whole_arms).pictures([int(rng.integers(scene.length))], True, seed % 16 > 0)
     assert frame.depth is not None
     if rng.random() < 0.4:  # a camera's range ends
         frame.depth[frame.depth > np.percentile(frame.depth, rng.uniform(70, 95))] = 0

@@ -40,7 +40,7 @@ def test_without_the_extra_it_says_so_once(caplog):
     finder = HandFinder(PoseParameters())
     with caplog.at_level(logging.INFO, "qqstr_ros"):
         assert [len(finder.update(frame)) for frame in frames_of([picture()] * 3)] == [0, 0, 0]
-    assert caplog.messages == ["no hand keypoints: they need the 'hands' extra"]
+    assert caplog.messages == ["no hand keypoints: they need the 'hands' extra, on Python 3.12 or older"]
 
 
 def test_an_empty_scene_is_searched_a_few_times_a_second(monkeypatch):

@@ -85,7 +85,7 @@ def color_bins(view: View) -> np.ndarray:
 
 def color_shares(view: View, mask: np.ndarray) -> np.ndarray:
     """(COLOR_BINS,) roughly the share of a mask's pixels that lie in or beside each bin. Strays do not count."""
-    counts = np.bincount(color_bins(view)[mask], minlength=COLOR_BINS) / max(np.count_nonzero(mask), 1)
+    counts = np.bincount(color_bins(view)[mask], minlength=COLOR_BINS) / (np.count_nonzero(mask) or 1)
     shares = gaussian_filter(np.where(counts > 0.02, counts, 0).reshape(4, 32, 32), 0.6, truncate=2)
     return shares.ravel()
 

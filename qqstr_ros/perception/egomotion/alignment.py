@@ -50,7 +50,9 @@ def align(points: list[np.ndarray], levels: list[Level], guess: np.ndarray, nois
         for _ in range(4 + 2 * index):
             hessian, gradient = _normal_equations(points[index], level.picture, level.intrinsics, motion, offset, noise)
             # The damping keeps the guess in directions that the scene leaves open, as along a bare wall.
-            step = cv2.solve(hessian + np.diag([300.0] * 6 + [1.0]), -gradient, flags=cv2.DECOMP_CHOLESKY)[1].ravel()
+            step = cv2.solve(hessian + np.diag([300.0] * 6 + [1.0]), -gradient[:, None], flags=cv2.DECOMP_CHOLESKY)[
+                1
+            ].ravel()
             change = np.eye(4)
             change[:3, :3], change[:3, 3] = cv2.Rodrigues(step[3:6])[0], step[:3]
             motion, offset = change @ motion, offset + step[6]

@@ -60,8 +60,11 @@ class PlaneFinder:
     def __init__(self) -> None:
         self._reach = 0.0
         self._fits = np.empty((0, 3))
-        self._support: np.ndarray | None = None
-        self._last: Surfaces | None = None
+        self._last: Surfaces | None = None  # that had a support
+
+    @property
+    def _support(self) -> np.ndarray | None:
+        return None if self._last is None else self._last.support
 
     def update(self, view: View, down: np.ndarray | None) -> Surfaces:
         """`down` is gravity's direction if something else tells it."""
@@ -92,7 +95,7 @@ class PlaneFinder:
         # Mats and papers are planes of their own, and one support with the table under them.
         parts = level & (abs(planes[:, 3] - planes[chosen, 3]) < _LAYERS)
         parts &= shares > 0.15 * shares[chosen]
-        self._support = support = planes[chosen]
+        support = planes[chosen]
         heights, grid = np.zeros(depth.shape, np.float32), np.full(depth.shape, _MOST_PLANES)
         heights[rows, columns], grid[rows, columns] = points @ support[:3] + support[3], owners
         layers = sorted((grid == part for part in np.flatnonzero(parts)), key=lambda own: heights[own].mean())
@@ -170,7 +173,7 @@ def _find_planes(
         a, b, c = _refit(samples, rest, _refit(samples, rest, _best_trial(samples, rest, nearness, x, y, last, trials)))
         left = 0
         for index in rest:
-            if _weight(samples, index, (a, b, c)) > 0:
+            if _weight(samples, int(index), (a, b, c)) > 0:
                 owners[index] = plane
             else:
                 rest[left] = index

@@ -39,7 +39,7 @@ class HandFinder:
             return
         if find_spec("mediapipe") is None:
             self._wanted = False
-            _LOG.info("no hand keypoints: they need the 'hands' extra")
+            _LOG.info("no hand keypoints: they need the 'hands' extra, on Python 3.12 or older")
             return
         from mediapipe.python.solutions import hands
 

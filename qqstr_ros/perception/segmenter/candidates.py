@@ -13,7 +13,7 @@ from qqstr_ros.perception.geometry.planes import Surfaces
 from qqstr_ros.perception.geometry.relief import bends_of
 from qqstr_ros.perception.geometry.segments import convex_segments
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading, Window, best_fitting
-from qqstr_ros.perception.segmenter.outlines import borders_touched, box_of, grown, overlap
+from qqstr_ros.perception.segmenter.outlines import area_of, borders_touched, box_of, grown, overlap, share_in
 from qqstr_ros.perception.view import View
 
 FEATURES = 33
@@ -65,7 +65,7 @@ class Terrain:
         inside = cv2.distanceTransform(np.pad(self.likely & wanted, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
         apart = cv2.distanceTransform((self.inward < _CREASE).view(np.uint8), cv2.DIST_L2, 3)
         depth = np.minimum(inside, apart + 1.5)
-        spacing = max(_LEAST_SPACING, np.sqrt(np.count_nonzero(inside > 1.5) / _MOST_SEEDS))
+        spacing = max(_LEAST_SPACING, np.sqrt(area_of(inside > 1.5) / _MOST_SEEDS))
         points: list[Sequence[int]] = []
         while len(points) < _MOST_SEEDS:
             _, most, _, place = cv2.minMaxLoc(depth)
@@ -93,7 +93,7 @@ class Terrain:
             quarter = np.zeros_like(owned)
             quarter[y : y + height // 2, x : x + width // 2] = True
             wanted = quarter & ~grown(owned, 3)
-            if np.count_nonzero(wanted & self.raised) > _CROWDED * owned.size / 4:
+            if area_of(wanted & self.raised) > _CROWDED * owned.size / 4:
                 yield keyframe.window_round(box_of(quarter)), self.seeds(wanted & grown(self.raised, 4))
 
 
@@ -108,7 +108,7 @@ class Candidate:
 
     @classmethod
     def of(cls, reading: Reading, votes: int = 1) -> "Candidate":
-        stability = np.count_nonzero(reading.logits > 1) / max(np.count_nonzero(reading.logits > -1), 1)
+        stability = share_in(reading.logits > -1, reading.logits > 1)
         return cls(reading.mask, reading.quality, stability, votes)
 
 
@@ -128,7 +128,7 @@ def candidates_at(window: Window, terrain: Terrain, points: np.ndarray) -> list[
     first = distinct([Candidate.of(each) for answer in answers for each in answer if each.quality > _LEAST_QUALITY])
     first = first[: _MOST_SEEDS * 3 // 4]
     bodies = [terrain.segments == number for number in np.unique(terrain.segments[rows, columns]) if number]
-    bodies = [body for body in bodies if LEAST_AREA <= np.count_nonzero(body) < _LARGEST * body.size]
+    bodies = [body for body in bodies if LEAST_AREA <= area_of(body) < _LARGEST * body.size]
     boxes = np.array([box_of(mask) for mask in [*bodies, *(each.mask for each in first)]]).reshape(-1, 4)
     fitting = [best_fitting(readings, box)[1] for box, readings in zip(boxes, window.in_boxes(boxes), strict=True)]
     votes = [0] * len(bodies) + [each.votes for each in first]
@@ -143,7 +143,7 @@ def candidates_at(window: Window, terrain: Terrain, points: np.ndarray) -> list[
 def distinct(candidates: list[Candidate]) -> list[Candidate]:
     """The best of each set of like masks, with the votes of all."""
     usable = [each for each in candidates if each.quality > _LEAST_QUALITY]
-    usable = [each for each in usable if LEAST_AREA <= np.count_nonzero(each.mask) < _LARGEST * each.mask.size]
+    usable = [each for each in usable if LEAST_AREA <= area_of(each.mask) < _LARGEST * each.mask.size]
     usable.sort(key=lambda each: -each.quality)
     if not usable:
         return []
@@ -175,13 +175,13 @@ def _own_features(candidate: Candidate, terrain: Terrain) -> list[float]:
     window = np.s_[max(y - _MARGIN, 0) : y + h + _MARGIN, max(x - _MARGIN, 0) : x + w + _MARGIN]
     mask = candidate.mask[window].copy()
     depth = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3).clip(0, w + h)
-    area, rim, core = np.count_nonzero(mask), mask & (depth < 1.5), depth > 5
+    area, rim, core = area_of(mask), mask & (depth < 1.5), depth > 5
     ring = grown(mask, 6) & ~grown(mask, 3)
     inward, outward, known = terrain.inward[window], terrain.outward[window], terrain.known[window]
     raised, support, lab = terrain.raised[window], terrain.support[window], terrain.view.lab[window]
     parted = grown(inward > _CREASE, 3)
     runs_on = rim & grown(ring & raised, 5) & ~parted  # where the surface goes on into something else
-    hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))) + np.count_nonzero(rim) / 2
+    hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))) + area_of(rim) / 2
     return [
         candidate.quality,
         candidate.stability,
@@ -192,20 +192,20 @@ def _own_features(candidate: Candidate, terrain: Terrain) -> list[float]:
         borders_touched(candidate.mask) / 2,
         min(cv2.connectedComponents(mask.view(np.uint8))[0] - 2, 2),
         math.dist(_mean(lab, mask), _mean(lab, ring)) / 50,
-        _share(terrain.contrast[window] > _STANDS_OUT, ring),
+        share_in(ring, terrain.contrast[window] > _STANDS_OUT),
         float(terrain.surfaces is not None),
-        _share(known, mask),
-        _share(raised, mask),
-        _share(support, mask),
-        _share(raised, ring),
-        _share(support, ring),
-        _share(parted, rim),
-        _share(runs_on, rim),
-        _share(grown(outward > _CREASE, 2), runs_on),
-        np.log1p(np.count_nonzero(core & (inward > _CREASE)) / np.sqrt(area)),
-        np.log1p(np.count_nonzero(core & (inward > 2 * _CREASE)) / np.sqrt(area)),
-        _share(outward > _CREASE, core),
-        _share(known, ring),
+        share_in(mask, known),
+        share_in(mask, raised),
+        share_in(mask, support),
+        share_in(ring, raised),
+        share_in(ring, support),
+        share_in(rim, parted),
+        share_in(rim, runs_on),
+        share_in(runs_on, grown(outward > _CREASE, 2)),
+        np.log1p(area_of(core & (inward > _CREASE)) / np.sqrt(area)),
+        np.log1p(area_of(core & (inward > 2 * _CREASE)) / np.sqrt(area)),
+        share_in(core, outward > _CREASE),
+        share_in(ring, known),
         _relief(terrain, window, mask & known, ring & known),
         float(candidate.stability == 0),
         0.0 if terrain.surfaces is None else min(200 * terrain.surfaces.noise, 2.0),
@@ -220,10 +220,6 @@ def _agreement(mask: np.ndarray, segments: np.ndarray) -> list[float]:
     (second, main), total = shared.argsort()[-2:], max(shared.sum(), 1)
     taken = shared / areas
     return [shared[main] / total, shared[second] / total, taken[main], taken[second], taken @ shared / total]
-
-
-def _share(wanted: np.ndarray, among: np.ndarray) -> float:
-    return np.count_nonzero(wanted & among) / max(np.count_nonzero(among), 1)
 
 
 def _mean(picture: np.ndarray, among: np.ndarray) -> tuple[float, ...]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from qqstr_ros.perception.segmenter.outlines import Outlines, Template, grown, pixels_of
+from qqstr_ros.perception.segmenter.outlines import Outlines, Template, area_of, grown, pixels_of
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.compiled import kernel, piece
 
@@ -195,9 +195,9 @@ def still_part(template: Template, view: View) -> np.ndarray | None:
     cover[places] = covered
     # A cover's colour reaches a little past its depth.
     fringe = ~same & ~covered & grown(cv2.medianBlur(cover, 5).view(bool), _FRINGE)[places]
-    if np.count_nonzero(fringe) < np.count_nonzero(same) / 2:
+    if area_of(fringe) < area_of(same) / 2:
         same |= fringe
-    if np.count_nonzero(~same & ~covered) > _STRAYS * len(same):
+    if area_of(~same & ~covered) > _STRAYS * len(same):
         return None
     mask[places] = ~covered
     if template.is_unlike_in_depth(view, mask.view(bool)):

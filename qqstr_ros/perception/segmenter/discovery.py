@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from qqstr_ros.perception.segmenter.candidates import LEAST_AREA, Candidate, Terrain, candidates_at, describe
 from qqstr_ros.perception.segmenter.keyframe import Window, best_fitting
-from qqstr_ros.perception.segmenter.outlines import Outlines, box_of, grown, overlap, share_in
+from qqstr_ros.perception.segmenter.outlines import Outlines, area_of, box_of, grown, overlap, share_in
 from qqstr_ros.perception.segmenter.proposals import Proposals
 from qqstr_ros.scene.detections import Detections
 from qqstr_ros.scene.network import Model
@@ -30,7 +30,7 @@ def judged(
     labels = chain(named.labels or (), repeat(""))
     for box, readings, label in zip(boxes, window.in_boxes(boxes), labels, strict=False):
         fit, reading = best_fitting(readings, box)
-        if fit > 0.6 and np.count_nonzero(reading.mask) >= LEAST_AREA and (label or not window.cuts(reading.mask)):
+        if fit > 0.6 and area_of(reading.mask) >= LEAST_AREA and (label or not window.cuts(reading.mask)):
             twin = next((each for each in candidates if overlap(each.mask, reading.mask) > 0.8), None)
             if twin is None:
                 candidates.append(twin := Candidate.of(reading))
@@ -70,7 +70,7 @@ def chosen(candidates: list[Candidate], owned: np.ndarray, segments: np.ndarray)
 
 
 def _is_scrap(mask: np.ndarray, other: np.ndarray) -> bool:
-    return np.count_nonzero(mask) < _SCRAP * np.count_nonzero(other) and bool((grown(mask, 2) & other).any())
+    return area_of(mask) < _SCRAP * area_of(other) and bool((grown(mask, 2) & other).any())
 
 
 def made_whole(outlines: Outlines, candidates: list[Candidate]) -> Outlines:

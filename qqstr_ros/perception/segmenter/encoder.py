@@ -12,6 +12,7 @@ import torch
 
 from qqstr_ros.perception.exports import Run, exported
 from qqstr_ros.perception.hub import IMAGENET, precision_on
+from qqstr_ros.perception.replays import replayed
 
 _LOG = logging.getLogger(__name__)
 _LEAST_COSINE = 0.95  # between features in reduced precision and in float32
@@ -43,9 +44,6 @@ class Encoder:
         self._mean, self._spread = torch.from_numpy(IMAGENET).to(device)[..., None, None]
         self._run: Run = (exact := _Features(model))
         probe = self._pixels(_probe())
-        side = size // 16
-        shape = torch.Size((1, model.hidden_dim, side, side))
-        self.positions = model.vision_encoder.neck.position_encoding(shape, device, torch.float32)
 
         def check(run: Run) -> None:
             pairs = zip(run(probe), exact(probe), strict=True)
@@ -57,6 +55,7 @@ class Encoder:
             del model.vision_encoder
         except _ImpreciseError:
             _LOG.info("the segmenter encodes in float32, as reduced precision changes its answers")
+        self._run = replayed(self._run, device)
 
     def __call__(self, color: np.ndarray) -> Sequence[torch.Tensor]:
         return self._run(self._pixels(color))

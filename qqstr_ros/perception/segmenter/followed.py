@@ -33,6 +33,7 @@ class Followed:
     seen: float  # when it last was
     needed: float  # when it was last by a target
     latest: deque[Memory] = field(default_factory=lambda: deque(maxlen=_MEMORIES))
+    good_view: Reading | None = None  # of this keyframe, until it has joined `latest`
     holds_target: bool = False  # one is believed to be in it or behind it
     conduct: Conduct = field(default_factory=Conduct)
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))  # rows and columns a second
@@ -75,7 +76,7 @@ class Followed:
             shape = self.last_whole[1]
             self.whole = _moved(shape, *(np.argwhere(self.mask).mean(axis=0) - np.argwhere(shape).mean(axis=0)))
         if reading.quality > _SURE and self.mask.sum() > _SLIVER * self.whole.sum():
-            self.latest.append(reading.memorize())
+            self.good_view = reading
             if self.is_whole:
                 self.gallery.add(look)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from qqstr_ros.perception.request import Request
 from qqstr_ros.perception.segmenter.carrying import changes
-from qqstr_ros.perception.segmenter.outlines import Outlines, borders_touched, box_of, grown
+from qqstr_ros.perception.segmenter.outlines import Outlines, area_of, borders_touched, box_of, grown
 from qqstr_ros.perception.segmenter.sam import BOTTOM_RIGHT, INSIDE, TOP_LEFT, Encoding, Masks, Memory, Sam
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detection_rows import overlaps
@@ -49,7 +49,9 @@ class Reading:
         count, parts, stats, _ = cv2.connectedComponentsWithStats(inside.view(np.uint8))
         areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(count) > 0)
         mask = np.zeros(self.window.view.camera.size[::-1], bool)
-        mask[y : y + h, x : x + w] = inside if count <= 2 else (areas > _SPECK * areas.max()).take(parts)
+        mask[y : y + h, x : x + w] = (
+            inside if count <= 2 else (areas > _SPECK * areas.max()).take(np.asarray(parts, np.int32))
+        )
         return mask
 
     def showing(self, mask: np.ndarray) -> "Reading":
@@ -65,7 +67,7 @@ class Reading:
         """Less its parts that lie apart from a place, if any lies there: the model takes in twins."""
         count, parts = cv2.connectedComponents(self.mask.view(np.uint8))
         apart = self.mask & ~np.isin(parts, parts[place]) if count > 2 else self.mask
-        if np.count_nonzero(apart) in (0, np.count_nonzero(self.mask)):
+        if area_of(apart) in (0, area_of(self.mask)):
             return self
         x, y, w, h = self.window.box
         cells = cv2.resize(grown(apart, 2)[y : y + h, x : x + w].view(np.uint8), self.logits.shape[::-1]) > 0
@@ -73,8 +75,18 @@ class Reading:
             self, masks=replace(self.masks, logits=np.where(cells, np.float32(-_CERTAIN), self.masks.logits))
         )
 
-    def memorize(self) -> Memory:
-        return self.window.sam.memorize(self.window.encoding, self.logits, self.masks.tokens[self.row, self.index])
+
+def memorized(readings: Sequence[Reading]) -> list[Memory]:
+    """Those of one window go through the model together."""
+    memories: dict[Reading, Memory] = {}
+    for window in {each.window for each in readings}:
+        own = [each for each in readings if each.window is window]
+        logits, tokens = (
+            np.array([each.logits for each in own]),
+            [each.masks.tokens[each.row, each.index] for each in own],
+        )
+        memories.update(zip(own, window.sam.memorize(window.encoding, logits, tokens), strict=True))
+    return [memories[each] for each in readings]
 
 
 def best_fitting(readings: list[Reading], box: np.ndarray, trust: float = 1.0) -> tuple[float, Reading]:

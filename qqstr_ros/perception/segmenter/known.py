@@ -7,7 +7,7 @@ import numpy as np
 
 from qqstr_ros.perception.segmenter.agents import Conduct
 from qqstr_ros.perception.segmenter.carrying import changes
-from qqstr_ros.perception.segmenter.keyframe import Keyframe, Window, best_fitting
+from qqstr_ros.perception.segmenter.keyframe import Keyframe, Window, best_fitting, memorized
 from qqstr_ros.perception.segmenter.outlines import Template, box_of, share_in
 from qqstr_ros.perception.segmenter.sam import Memory
 
@@ -25,7 +25,7 @@ class Portrait:
     def memory(self) -> Memory:
         """Made only once the object has slipped away, as most never do."""
         box = box_of(mask := self.template.mask(shifted=False))
-        return best_fitting(self.window.in_boxes(box[None])[0], box)[1].showing(mask).memorize()
+        return memorized([best_fitting(self.window.in_boxes(box[None])[0], box)[1].showing(mask)])[0]
 
 
 @dataclass(slots=True)

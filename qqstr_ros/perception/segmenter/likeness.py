@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from qqstr_ros.perception.appearance.tones import color_bins, color_shares
 from qqstr_ros.perception.segmenter.dino import Dino
-from qqstr_ros.perception.segmenter.outlines import box_of, grown
+from qqstr_ros.perception.segmenter.outlines import area_of, box_of, grown
 from qqstr_ros.perception.view import View
 
 _CROP = 112  # pixels
@@ -51,7 +51,7 @@ def look_of(dino: Dino, view: View, mask: np.ndarray, size: float) -> Look:
 def colors_of(view: View, mask: np.ndarray) -> np.ndarray:
     """A sample of an object's pixels, less its rim, whose colour is mixed with the background's."""
     inner = mask & ~grown(~mask, 1)
-    places = np.flatnonzero(inner if np.count_nonzero(inner) > 8 else mask)
+    places = np.flatnonzero(inner if area_of(inner) > 8 else mask)
     return view.lab.reshape(-1, 3)[places[:: len(places) // _PIXELS + 1]] * _LAB_WEIGHTS
 
 

@@ -14,6 +14,7 @@ from qqstr_ros.perception.segmenter.known import Known
 from qqstr_ros.perception.segmenter.outlines import (
     Instance,
     Outlines,
+    area_of,
     borders_touched,
     deepest_point,
     grown,
@@ -97,7 +98,7 @@ def with_new_limbs(keyframe: Keyframe, outlines: Outlines) -> tuple[Outlines, np
         pixel = np.median(view.depth[mask]) / view.camera.fx
         if borders_touched(mask) > 2 or 2 * deepest_point(mask)[1] * pixel > THICKEST or not is_aloft(keyframe, mask):
             continue
-        if np.count_nonzero(mask) * pixel**2 < 2 * LEAST_AREA:
+        if area_of(mask) * pixel**2 < 2 * LEAST_AREA:
             tips |= mask
         else:
             label = "hand" if share_in(mask, skin_of(view)) > 0.4 else "arm"

@@ -7,7 +7,7 @@ import numpy as np
 from qqstr_ros.perception.detectors.classes import FURNITURE
 from qqstr_ros.perception.segmenter.agents import PERSON, is_agent
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, best_fitting
-from qqstr_ros.perception.segmenter.outlines import Instance, Outlines, share_in
+from qqstr_ros.perception.segmenter.outlines import Instance, Outlines, area_of, share_in
 from qqstr_ros.scene.detection_rows import overlaps, take
 from qqstr_ros.scene.detections import Detections, Flag
 
@@ -52,9 +52,7 @@ def _with_person(outlines: Outlines, mask: np.ndarray, new: Instance) -> Outline
     parts, others = [], []
     for template in sorted(outlines.templates, key=lambda each: -len(each.pixels)):
         instance, own = template.instance, outlines.mask_of(template.instance.number)
-        is_held = (
-            instance.flags & Flag.TARGET or instance.label or np.count_nonzero(own) < 0.03 * np.count_nonzero(mask)
-        )
+        is_held = instance.flags & Flag.TARGET or instance.label or area_of(own) < 0.03 * area_of(mask)
         is_part = share_in(own, mask) > 0.7 and (is_agent(instance) or not is_held)
         if is_part or (is_agent(instance) and share_in(mask, own) > 0.5):
             parts.append(instance)

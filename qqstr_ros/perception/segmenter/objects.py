@@ -18,6 +18,7 @@ from qqstr_ros.perception.segmenter.outlines import (
     Drawn,
     Instance,
     Outlines,
+    area_of,
     grown,
     share_in,
 )
@@ -69,7 +70,7 @@ class Objects:
         for portrait in list(self._dormant):
             template, window = portrait.template, portrait.window
             still = still_part(template, keyframe.view)
-            if still is not None and np.count_nonzero(still & (outlines.owners == 0)) > _SHOWN * len(template.pixels):
+            if still is not None and area_of(still & (outlines.owners == 0)) > _SHOWN * len(template.pixels):
                 self._dormant.remove(portrait)
                 instance = replace(template.instance, number=next(keyframe.numbers))
                 outlines = outlines.adding([(instance, still)])
@@ -91,7 +92,7 @@ class Objects:
             self._next_naming = keyframe.time + _NAMING
             things, people = sure_boxes(keyframe, self._models.detector.detect(view.frame.color))
             outlines, named = with_names(outlines, things)
-        is_new_view = changed.mean() > _NEW_VIEW and keyframe.time >= self._next_proposing
+        is_new_view = float(changed.mean()) > _NEW_VIEW and keyframe.time >= self._next_proposing
         self._next_proposing = keyframe.time + _PROPOSING if is_new_view else self._next_proposing
         candidates = self._judged(window, terrain, seeds, named, is_new_view)
         outlines = with_people(

@@ -102,19 +102,23 @@ class Outlines:
 
 
 def pixels_of(mask: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(cv2.findNonZero(mask.view(np.uint8))[:, 0, ::-1])
+    return np.ascontiguousarray(cv2.findNonZero(mask.view(np.uint8)).reshape(-1, 2)[:, ::-1])
 
 
 def box_of(mask: np.ndarray) -> np.ndarray:
     return np.array(cv2.boundingRect(mask.view(np.uint8)), float)
 
 
+def area_of(mask: np.ndarray) -> int:
+    return int(np.count_nonzero(mask))
+
+
 def overlap(first: np.ndarray, second: np.ndarray) -> float:
-    return np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1)
+    return share_in(first | second, first & second)
 
 
 def share_in(mask: np.ndarray, other: np.ndarray) -> float:
-    return np.count_nonzero(mask & other) / max(np.count_nonzero(mask), 1)
+    return area_of(mask & other) / max(area_of(mask), 1)
 
 
 def grown(mask: np.ndarray, pixels: int) -> np.ndarray:

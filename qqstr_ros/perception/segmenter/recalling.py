@@ -5,7 +5,7 @@ import numpy as np
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading
 from qqstr_ros.perception.segmenter.known import Known
 from qqstr_ros.perception.segmenter.likeness import color_share, colors_of
-from qqstr_ros.perception.segmenter.outlines import Template, box_of, grown, share_in
+from qqstr_ros.perception.segmenter.outlines import Template, area_of, box_of, grown, share_in
 
 _MOST = 2  # objects a keyframe
 _SURE = 0.55  # the model's estimate of a mask's IoU
@@ -40,6 +40,6 @@ def _is_sure(reading: Reading) -> bool:
 def _resembles(keyframe: Keyframe, mask: np.ndarray, known: Known) -> bool:
     whole = known.whole
     colors = colors_of(keyframe.view, mask), colors_of(whole.view, whole.mask(shifted=False))
-    is_sized = _AREAS[0] < np.count_nonzero(mask) / len(whole.pixels) < _AREAS[1]
+    is_sized = _AREAS[0] < area_of(mask) / len(whole.pixels) < _AREAS[1]
     is_flat = whole.stands and share_in(mask, keyframe.background) > _TAKEN
     return is_sized and color_share(*colors) > _FAMILIAR and not (is_flat or known.rules_out(keyframe, mask))

@@ -10,7 +10,16 @@ from qqstr_ros.perception.segmenter.flooding import flooded
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading
 from qqstr_ros.perception.segmenter.known import Known
 from qqstr_ros.perception.segmenter.likeness import color_share, colors_of
-from qqstr_ros.perception.segmenter.outlines import Drawn, Template, box_of, deepest_point, grown, overlap, share_in
+from qqstr_ros.perception.segmenter.outlines import (
+    Drawn,
+    Template,
+    area_of,
+    box_of,
+    deepest_point,
+    grown,
+    overlap,
+    share_in,
+)
 from qqstr_ros.perception.segmenter.recalling import recalled
 
 _UNDISTURBED = 0.85  # share of its pixels that are as they were
@@ -32,7 +41,7 @@ def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Kn
     for template in sorted(templates, key=lambda each: (is_agent(each.instance), len(each.pixels))):
         mask = carried.mask_of(template.instance.number)
         own, whole = known[template.instance.number], known[template.instance.number].whole
-        is_quiet = np.count_nonzero(grown(mask, 2) & news) < 0.05 * len(template.pixels)
+        is_quiet = area_of(grown(mask, 2) & news) < 0.05 * len(template.pixels)
         is_calm = is_quiet and own.is_sure and template.fit > _UNDISTURBED and not template.shift.any()
         own.confirmed = keyframe.time if own.is_sure else own.confirmed
         if not (is_calm and template.pixels is whole.pixels) and (still := _stayed(keyframe, own)) is not None:
@@ -41,7 +50,7 @@ def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Kn
         elif is_calm:
             drawn.append((template.instance, None))
         elif (expected := template.mask()).any():
-            asked.append((template, mask if np.count_nonzero(mask) > 0.1 * len(template.pixels) else None, expected))
+            asked.append((template, mask if area_of(mask) > 0.1 * len(template.pixels) else None, expected))
     hints = [expected if mask is None else mask for _, mask, expected in asked]
     boxes = keyframe.whole.in_boxes(
         np.array([box_of(hint) for hint in hints]) + np.array([-1, -1, 2, 2]) if hints else np.empty((0, 4))
@@ -57,9 +66,9 @@ def refreshed(keyframe: Keyframe, templates: list[Template], known: dict[int, Kn
         if found is not None and own.rules_out(keyframe, found):
             continue
         is_trusted = own.is_sure or keyframe.time - own.confirmed < _UNCONFIRMED
-        if found is not None and is_trusted and np.count_nonzero(found) >= LEAST_AREA / 3:
+        if found is not None and is_trusted and area_of(found) >= LEAST_AREA / 3:
             drawn.append((template.instance, found))
-        if found is None or not own.is_sure or np.count_nonzero(found) < _SHRUNK * len(own.whole.pixels):
+        if found is None or not own.is_sure or area_of(found) < _SHRUNK * len(own.whole.pixels):
             slipped.append(template)
     return stayed + _with_recalled(keyframe, drawn, stayed, slipped, known)
 
@@ -91,8 +100,8 @@ def _stayed(keyframe: Keyframe, known: Known) -> np.ndarray | None:
     if is_agent(whole.instance) or keyframe.last is None or (still := still_part(whole, keyframe.view)) is None:
         return None
     carried = keyframe.carried.mask_of(whole.instance.number)
-    elsewhere = np.count_nonzero(carried & ~grown(still, 1))
-    if elsewhere > max(_ELSEWHERE * len(whole.pixels), np.count_nonzero(still & ~carried)) and not known.rules_out(
+    elsewhere = area_of(carried & ~grown(still, 1))
+    if elsewhere > max(_ELSEWHERE * len(whole.pixels), area_of(still & ~carried)) and not known.rules_out(
         keyframe, carried
     ):
         return None
@@ -100,7 +109,7 @@ def _stayed(keyframe: Keyframe, known: Known) -> np.ndarray | None:
     depth = keyframe.view.soft[1]
     level = np.minimum(keyframe.last.soft[1], _LEVEL * depth.min(where=still & (depth > 0), initial=np.inf))
     uncovered = beside & (depth >= level) & _familiar(keyframe, whole)
-    return None if np.count_nonzero(uncovered) > 0.03 * len(whole.pixels) else still
+    return None if area_of(uncovered) > 0.03 * len(whole.pixels) else still
 
 
 def _familiar(keyframe: Keyframe, template: Template) -> np.ndarray:
@@ -122,13 +131,13 @@ def _continued(
     free = grown(expected | keyframe.changed, 2) & ~others & ~mask
     model = template if is_agent(template.instance) else known.whole
     colors = colors_of(model.view, model.mask(shifted=False))
-    familiar = _familiar(keyframe, model) & ~others & (np.count_nonzero(mask) < _PARTIAL * len(model.pixels))
+    familiar = _familiar(keyframe, model) & ~others & (area_of(mask) < _PARTIAL * len(model.pixels))
 
     alien = _alien(keyframe, known) & (not is_agent(template.instance))
     familiar &= ~alien
 
     def merit(reading: Reading) -> float:
-        regains = np.count_nonzero(reading.mask) < _SWOLLEN * len(model.pixels)
+        regains = area_of(reading.mask) < _SWOLLEN * len(model.pixels)
         agreement = overlap(
             reading.mask & ~(free | (familiar & ~mask) if regains else free), mask & ~(alien & ~reading.mask)
         )
@@ -154,7 +163,7 @@ def _continued(
         found = (found & ~_left_behind(keyframe, mask)) | (mask & ~grown(~mask, 1))
     elif not found.any() or color_share(colors_of(keyframe.view, found), colors) < _FAMILIAR:
         return _relit(keyframe, template, expected, readings)  # or else it has slid onto something
-    elif np.count_nonzero(regained := flooded(keyframe, found, familiar)) < _SWOLLEN * len(model.pixels):
+    elif area_of(regained := flooded(keyframe, found, familiar)) < _SWOLLEN * len(model.pixels):
         found = regained
     if known.first.stands or share_in(mask, keyframe.background) < 0.2:
         # In a room the planes come and go, so what has not changed stays the object's.

@@ -20,7 +20,7 @@ from qqstr_ros.perception.segmenter.keyframe import Keyframe
 from qqstr_ros.perception.segmenter.limbs import Backdrop
 from qqstr_ros.perception.segmenter.models import Models
 from qqstr_ros.perception.segmenter.objects import Objects
-from qqstr_ros.perception.segmenter.outlines import Outlines
+from qqstr_ros.perception.segmenter.outlines import Outlines, area_of
 from qqstr_ros.perception.segmenter.refining import outlined, with_outlines
 from qqstr_ros.perception.segmenter.targets import Targets
 from qqstr_ros.perception.view import View
@@ -117,7 +117,7 @@ class Segmenter:
         is_held = bool(targets) and all(fits.get(each.instance.number, 0) > _HELD for each in targets)
         if is_held and self._objects is None and age < _LONGEST:
             return False
-        return np.count_nonzero(changes(self._key, outlines.view)) > _LEAST_AREA
+        return area_of(changes(self._key, outlines.view)) > _LEAST_AREA
 
     def _decide(self, carried: Outlines, request: Request, last: View | None) -> Outlines:
         keyframe = Keyframe(self._models.sam, carried, self._numbers, request, last)

@@ -9,7 +9,7 @@ import numpy as np
 
 from qqstr_ros.perception.segmenter.covers import find_cover, missing_part
 from qqstr_ros.perception.segmenter.followed import RECENT, Followed
-from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading, Window, best_fitting
+from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading, Window, best_fitting, memorized
 from qqstr_ros.perception.segmenter.likeness import Gallery, Look, likeliest_box, look_of
 from qqstr_ros.perception.segmenter.models import Models
 from qqstr_ros.perception.segmenter.outlines import (
@@ -86,6 +86,10 @@ class Targets:
             self._add_target(keyframe, box / keyframe.view.step)
         if keyframe.view.frame.depth is None and keyframe.view.frame.mask is None:  # those two show every cover
             self._find_covers(keyframe)
+        views = {each: each.good_view for each in self.followed if each.good_view}
+        for each, memory in zip(views, memorized(list(views.values())), strict=True):
+            each.latest.append(memory)
+            each.good_view = None
         self.followed = [each for each in self.followed if each.is_target or keyframe.time - each.needed < _IDLE]
         return [(each.instance, None if each in calm else each.mask) for each in self.followed]
 
@@ -107,7 +111,7 @@ class Targets:
     def _begin(self, instance: Instance, reading: Reading, time: float) -> Followed:
         view, mask = reading.window.view, reading.mask
         gallery = Gallery(look_of(self._models.dino, view, mask, 0))
-        return Followed(instance, reading.memorize(), gallery, mask, mask, (view, mask), time, time)
+        return Followed(instance, memorized([reading])[0], gallery, mask, mask, (view, mask), time, time)
 
     def _recall(self, keyframe: Keyframe, disturbed: list[Followed]) -> None:
         """Where two claim one thing, it is the one that it looks more like: the model slides onto covers and twins."""

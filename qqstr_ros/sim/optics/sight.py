@@ -158,5 +158,5 @@ def _measure_cover(
             covers[owner] += nearer < depth
             clear += nearer >= depth
     if sight.visible[2] > 0:
-        sight.share = max(clear, 0.5) / max(clear + covers.sum(), 0.5)
+        sight.share = max(clear, 0.5) / max(clear + float(covers.sum()), 0.5)
     sight.cover = covers.argmax()

@@ -35,7 +35,7 @@ def _lower(stage: Stage, prop: Prop, block: Part, x: float, base: float, stays: 
     lowering = np.clip(1 - frames / (release - stage.frames(0.15)), 0, 1)[:, None] * (0, 0, way)
     leaving = np.clip((frames - release + 1) / stage.frames(rng.uniform(0.6, 1.2)), 0, 1)[:, None] * (0, 0, way)
     body = stage.add_prop(prop, path.at(np.zeros(1, int)) if stays else path, release)
-    body.position = body.position + lowering
+    body.position = np.add(body.position, lowering)
     pole = cylinder(rng.uniform(0.03, 0.08), 12.0).at(
         0.5 * prop.half[0] * (prop.form == "duck"), z=6 + 0.97 * prop.half[2]
     )
@@ -104,7 +104,7 @@ def sinking(stage: Stage, wrong: bool) -> int:
     start = release + stage.frames(rng.uniform(0.0, 0.3))
     if wrong:
         depth = np.clip((np.arange(stage.length) - start) * speed / stage.fps, 0, 2.1 * prop.half[2])
-        body.position = body.position - depth[:, None] * (0, 0, 1)
+        body.position = np.subtract(body.position, depth[:, None] * (0, 0, 1))
     return start + stage.frames(0.5 * prop.half[2] / speed)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.physics.dynamics import GRAVITY, Launch, Path
 from qqstr_ros.sim.physics.props import Prop
 from qqstr_ros.sim.physics.stage import Stage, require, yawed
@@ -48,7 +49,7 @@ def drop(stage: Stage, prop: Prop, x: float, y: float) -> Path:
     rng = stage.rng
     spin = rng.normal(0, 1.0, 3) / np.sqrt(stage.scale) * (rng.random() < 0.25)
     start = (x, y, stage.ceiling(x, y) + 2.2 * prop.radius)
-    launch = Launch(prop, start, spin=spin, rotation=yawed(rng.uniform(-45, 45)), damping=rng.choice([1.0, 0.45]))
+    launch = Launch(prop, start, spin=spin, rotation=yawed(rng.uniform(-45, 45)), damping=pick(rng, [1.0, 0.45]))
     path = stage.simulate([launch], 0.3 + 1.7 * np.sqrt(stage.scale))[0]
     require(np.ptp(path.position[:, :2], axis=0).max() < 0.8)
     return _ending_at(stage, prop, path, x, y)

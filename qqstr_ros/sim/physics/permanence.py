@@ -63,7 +63,7 @@ def gone_from_cup(stage: Stage, wrong: bool) -> int:
     progress = np.clip((np.arange(stage.length) - cues.closed - 3) / stage.frames(0.7), 0, 1)
     slide = progress[:, None] * (rng.uniform(-1.2, 1.2), rng.uniform(-0.4, 0.4), 0.0)
     body = stage.add_prop(prop, path)
-    body.position = body.position + slide
+    body.position = np.add(body.position, slide)
     radius, height = prop.radius * rng.uniform(1.7, 2.0), prop.radius * rng.uniform(3.0, 4.0)
     position = np.multiply(body.position, (1, 1, 0))
     position[:, 2] = height / 2 + cues.openness(stage.length) * rng.uniform(1.3, 1.8)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from qqstr_ros.scene.tracks import Role
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.physics.props import Prop
 from qqstr_ros.sim.physics.stage import Stage, require
 from qqstr_ros.sim.shapes import box, cylinder
@@ -57,7 +58,7 @@ def _hang(stage: Stage, center: np.ndarray, width: float, cues: Cues, aside: boo
     rng, height = stage.rng, 2 * center[2]
     openness, outward = cues.openness(stage.length), np.sign(center[0]) or 1.0
     way = np.array([0.0, 0.0, height + rng.uniform(0.3, 0.8)])
-    style = rng.choice(["above", "above", "above", "beside", "turning", "sliding"])
+    style = pick(rng, ["above", "above", "above", "beside", "turning", "sliding"])
     if style == "sliding" and aside:
         way = np.array([-outward * (width + 0.3), 0.0, 0.0])
     turn = np.clip(2 * openness - 1, 0, 1) * rng.uniform(50, 90) * (style == "turning")

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from qqstr_ros.scene.camera import Camera, transform
 from qqstr_ros.scene.tracks import Role
 from qqstr_ros.sim.body import BACKGROUND, Body, look_at
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.optics.render import Lamp
 from qqstr_ros.sim.physics.dynamics import Launch, Path, simulate
 from qqstr_ros.sim.physics.props import FORMS, Prop, make_prop, random_color
@@ -55,7 +56,7 @@ class Stage:
         return make_prop(str(rng.choice(forms)), radius or rng.uniform(0.18, 0.36), random_color(rng), rng)
 
     def side(self) -> int:
-        return int(self.rng.choice([-1, 1]))
+        return int(pick(self.rng, [-1, 1]))
 
     def simulate(self, launches: list[Launch], seconds: float, blocks: tuple[Part, ...] = ()) -> list[Path]:
         return simulate(launches, blocks, self.frames(seconds), self.fps, self.scale)
@@ -94,7 +95,7 @@ class Stage:
         """With bystanders, the floor, a wall and, now and then, a change of light."""
         rng = self.rng
         self._add_bystanders()
-        grain = self.scale * rng.choice([0.0, 0.25])
+        grain = self.scale * pick(rng, [0.0, 0.25])
         floor, wall = (0.6 * rng.uniform(0.6, 1.2) + 0.25 * np.array(random_color(rng)) for _ in range(2))
         bodies = [
             *self.bodies,
@@ -103,7 +104,7 @@ class Stage:
         ]
         gain = np.ones(self.length)
         if rng.random() < 0.3:
-            ramp = np.clip((np.arange(self.length) - rng.integers(self.length)) / rng.choice([1, 5]), 0, 1)
+            ramp = np.clip((np.arange(self.length) - rng.integers(self.length)) / pick(rng, [1, 5]), 0, 1)
             gain += ramp * rng.uniform(-0.45, 0.3)
         view = self.view.copy()
         view[:3, 3] *= self.scale
@@ -115,7 +116,7 @@ class Stage:
     def _add_bystanders(self) -> None:
         """Props that rest, and furniture, behind the action."""
         rng, taken = self.rng, np.vstack([body.position for body in self.bodies])[:, :2]
-        for x in rng.choice([-0.8, -0.4, 0.0, 0.4, 0.8], rng.choice([0, 0, 1, 2]), replace=False) * self.reach:
+        for x in rng.choice([-0.8, -0.4, 0.0, 0.4, 0.8], pick(rng, [0, 0, 1, 2]), replace=False) * self.reach:
             prop, width, height = self.prop(), rng.uniform(0.6, 1.0), rng.uniform(0.5, 1.8)
             if np.linalg.norm(taken - (x, 2.0), axis=1).min() < 1.3:
                 continue

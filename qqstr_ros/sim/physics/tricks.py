@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from qqstr_ros.sim.body import Body
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.physics.props import PLAIN_FORMS, Prop, make_prop, random_color
 from qqstr_ros.sim.physics.stage import Stage
 
@@ -31,7 +32,7 @@ def changed(stage: Stage, prop: Prop, change: str) -> Prop:
         )
     if change == "shape":
         kin = "cube" if prop.form == "brick" else prop.form
-        form = str(rng.choice([form for form in PLAIN_FORMS if form != kin]))
+        form = str(pick(rng, [form for form in PLAIN_FORMS if form != kin]))
         return make_prop(form, float(np.prod(prop.half) ** (1 / 3)), prop.color, rng)
     factor = rng.uniform(1.35, 1.8) ** stage.side()
     parts = [

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.tabletop import props
 from qqstr_ros.sim.tabletop.props import Prop
 from qqstr_ros.sim.tabletop.stage import Stage
@@ -30,7 +31,7 @@ def _take_out(stage: Stage, toy: Prop, x: float, y: float) -> None:
 
 
 def put_in_box(stage: Stage) -> None:
-    rng, side = stage.rng, stage.rng.choice([-1, 1])
+    rng, side = stage.rng, pick(stage.rng, [-1, 1])
     toy, box = _toy_and_box(stage, side)
     stage.cast(1, bearing=side * rng.uniform(0, 60), steep=True)
     stage.put_into(toy, box)
@@ -43,7 +44,7 @@ def put_in_box(stage: Stage) -> None:
 
 def look_alike(stage: Stage) -> None:
     """The toy goes into a box, and its twin is put down beside that box."""
-    rng, side = stage.rng, stage.rng.choice([-1, 1])
+    rng, side = stage.rng, pick(stage.rng, [-1, 1])
     toy, box = _toy_and_box(stage, side)
     twin = stage.place(toy, side * rng.uniform(0.14, 0.26), rng.uniform(0.05, 0.15))
     stage.cast(1, bearing=side * rng.uniform(0, 60), steep=True)
@@ -60,12 +61,12 @@ def cartons(stage: Stage) -> None:
     """Like parts are dropped into like cartons, which then ride a belt or are moved one by one."""
     rng, part, count = stage.rng, props.toy(stage.rng, "part"), stage.rng.integers(2, 4)
     carton = deep_box(stage, "carton", part, rng.uniform(0.1, 0.125), rng.uniform(0.1, 0.115))
-    carton.yaw, side = 0.0, rng.choice([-1, 1])
+    carton.yaw, side = 0.0, pick(rng, [-1, 1])
     slots = np.arange(count) - (count - 1) / 2
     parts = [stage.place(part, x, -0.17) for x in rng.permutation(slots) * 0.125]
     pitch = carton.size[0] + rng.uniform(0.004, 0.03)
     row = [stage.place(carton, side * (slot * pitch - 0.08), 0.05) for slot in slots]
-    stage.cast(1, bearing=rng.choice([-1, 1]) * rng.uniform(30, 70))
+    stage.cast(1, bearing=pick(rng, [-1, 1]) * rng.uniform(30, 70))
     for index, goal in zip(rng.permutation(count), rng.permutation(count), strict=True):
         stage.put_into(parts[index], row[goal], reach_in=False)
     stage.withdraw()
@@ -81,7 +82,7 @@ def cartons(stage: Stage) -> None:
 
 
 def drawer(stage: Stage, reported: bool = True, away: float | None = None) -> None:
-    rng, side = stage.rng, stage.rng.choice([-1, 1])
+    rng, side = stage.rng, pick(stage.rng, [-1, 1])
     tool = stage.place(props.tool(rng), side * rng.uniform(0.2, 0.26), rng.uniform(-0.12, 0.0))
     cabinet, tray = props.chest(rng)
     x, shut = -side * rng.uniform(0.0, 0.1), 0.15

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from qqstr_ros.sim import shapes
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.shapes import Color, Part
 from qqstr_ros.sim.tabletop.props import Grip, Prop
 from qqstr_ros.sim.tabletop.stage import Stage
@@ -49,7 +50,7 @@ def household(rng: np.random.Generator, is_carton: bool = False) -> Prop:
 
 def paint(rng: np.random.Generator) -> Color:
     """Many real things are white, grey or black."""
-    return colorsys.hsv_to_rgb(rng.random(), rng.choice([0.05, 0.3, 0.6, 0.85]), rng.choice([0.15, 0.5, 0.75, 0.95]))
+    return colorsys.hsv_to_rgb(rng.random(), pick(rng, [0.05, 0.3, 0.6, 0.85]), pick(rng, [0.15, 0.5, 0.75, 0.95]))
 
 
 def markings(rng: np.random.Generator) -> list[Part]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.tabletop import props
 from qqstr_ros.sim.tabletop.props import Prop
 from qqstr_ros.sim.tabletop.stage import Stage
@@ -21,13 +22,13 @@ def shuffle(stage: Stage, row: list[Prop], swaps: int) -> None:
         left = int(stage.rng.integers(len(row) - 1))
         right = min(left + 1 + int(stage.rng.random() < 0.25), len(row) - 1)
         bow = max(row[0].radius + 0.025, 0.075) if right == left + 1 else 2 * row[0].radius + 0.04
-        stage.swap(row[left], row[right], stage.rng.choice([-1, 1]) * bow * stage.rng.uniform(1.0, 1.15))
+        stage.swap(row[left], row[right], pick(stage.rng, [-1, 1]) * bow * stage.rng.uniform(1.0, 1.15))
         row[left], row[right] = row[right], row[left]
 
 
 def shell_game(stage: Stage) -> None:
     rng, ball = stage.rng, _target(stage)
-    cup, count = props.cup(rng, ball), rng.choice([2, 3, 3, 3, 4])
+    cup, count = props.cup(rng, ball), pick(rng, [2, 3, 3, 3, 4])
     spots = (np.arange(count) - (count - 1) / 2) * max(2 * cup.radius + rng.uniform(0.045, 0.07), 0.145)
     chosen = rng.integers(count)
     ball = stage.place(ball, spots[chosen], -rng.uniform(0.09, 0.13))
@@ -36,7 +37,7 @@ def shell_game(stage: Stage) -> None:
     stage.cast(_hands(stage, 2), bearing=rng.uniform(-12, 12))
     stage.cover(loaded, ball)
     stage.slide(loaded, spots[chosen], 0.03)
-    shuffle(stage, row, rng.integers(3, 7))
+    shuffle(stage, row, int(rng.integers(3, 7)))
     stage.withdraw()
     stage.interlude()
     if rng.random() < 0.35:
@@ -48,7 +49,7 @@ def shell_game(stage: Stage) -> None:
 
 
 def nesting(stage: Stage) -> None:
-    rng, side = stage.rng, stage.rng.choice([-1, 1])
+    rng, side = stage.rng, pick(stage.rng, [-1, 1])
     ball = stage.place(_target(stage), side * rng.uniform(0.05, 0.2), -0.12)
     cup = stage.place(props.cup(rng, ball), side * rng.uniform(0.15, 0.25), 0.12)
     cover = stage.place(props.cover(rng, cup), -side * rng.uniform(0.1, 0.22), 0.16)
@@ -68,7 +69,7 @@ def nesting(stage: Stage) -> None:
 
 def cup_behind_screen(stage: Stage) -> None:
     """The loaded cup goes through at a steady speed, or waits behind a screen that is little wider than it."""
-    rng, side = stage.rng, stage.rng.choice([-1, 1])
+    rng, side = stage.rng, pick(stage.rng, [-1, 1])
     ball = stage.place(_target(stage), side * rng.uniform(0.26, 0.3), 0.06)
     cup = stage.place(props.cup(rng, ball), side * rng.uniform(0.24, 0.32), 0.2)
     waits, gap = rng.random() < 0.4, cup.radius + 0.05
@@ -81,13 +82,13 @@ def cup_behind_screen(stage: Stage) -> None:
     if waits:
         stage.slide(cup, 0.0, 0.06, speed)
         stage.wait(0.4, 1.5)
-    stage.slide(cup, (rng.choice([-1, 1]) if waits else -side) * rng.uniform(0.26, 0.3), 0.06, speed)
+    stage.slide(cup, (pick(rng, [-1, 1]) if waits else -side) * rng.uniform(0.26, 0.3), 0.06, speed)
     stage.interlude()
     stage.lift(cup, 0.8)
 
 
 def leaves_and_returns(stage: Stage) -> None:
-    rng, side = stage.rng, stage.rng.choice([-1, 1])
+    rng, side = stage.rng, pick(stage.rng, [-1, 1])
     ball = stage.place(_target(stage), rng.uniform(-0.08, 0.08), rng.uniform(-0.1, -0.04))
     cup = stage.place(props.cup(rng, ball), side * rng.uniform(0.0, 0.15), 0.12)
     if rng.random() < 0.6:
@@ -116,7 +117,7 @@ def hidden_at_start(stage: Stage) -> None:
     stage.cast(_hands(stage, 2), bearing=rng.uniform(-12, 12))
     stage.lift(loaded, rng.uniform(0.6, 1.2))
     stage.cover(loaded, ball)
-    shuffle(stage, row, rng.integers(1, 4))
+    shuffle(stage, row, int(rng.integers(1, 4)))
     stage.withdraw()
     stage.interlude()
     stage.lift(loaded, 0.8)

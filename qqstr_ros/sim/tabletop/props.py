@@ -7,6 +7,7 @@ import numpy as np
 
 from qqstr_ros.scene.tracks import Role
 from qqstr_ros.sim import shapes
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.shapes import Color, Part
 from qqstr_ros.sim.tabletop.hand import FINGER_LENGTH
 from qqstr_ros.sim.tabletop.timeline import Mover
@@ -101,7 +102,7 @@ def tool(rng: np.random.Generator) -> Prop:
 
 def cup(rng: np.random.Generator, over: Prop, form: str | None = None) -> Prop:
     """An upturned cup, can, funnel or square tub that fits over a prop."""
-    form = form or rng.choice(["cup", "cup", "cup", "can", "funnel", "tub"])
+    form = form or pick(rng, ["cup", "cup", "cup", "can", "funnel", "tub"])
     radius = over.radius + rng.uniform(0.012, 0.024) + 0.008 * (form == "funnel")
     height = max(over.height + 0.03, radius * rng.uniform(1.8, 2.8)) + 0.03 * (form == "funnel")
     crown = radius * {"cup": rng.uniform(0.68, 0.85), "funnel": 0.25}.get(form, 1.0)

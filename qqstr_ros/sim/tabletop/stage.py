@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from qqstr_ros.sim.chance import pick
 from qqstr_ros.sim.tabletop import props
 from qqstr_ros.sim.tabletop.hand import FINGER_LENGTH, ON_STAGE, Hand
 from qqstr_ros.sim.tabletop.props import Prop
@@ -27,8 +28,8 @@ class Stage:
         self.rng, self.setup, self.rig = rng, setup, rig
         self.timeline = Timeline()
         self.pace = rng.uniform(0.65, 1.4)  # seconds that a nominal second takes
-        self.naming = rng.choice(["named", "named", "named", "generic", "absent"])
-        self.arm = rng.choice(["joined", "unreported", "unreported", "none"])
+        self.naming = pick(rng, ["named", "named", "named", "generic", "absent"])
+        self.arm = pick(rng, ["joined", "unreported", "unreported", "none"])
         self.table = colorsys.hsv_to_rgb(rng.uniform(0.05, 0.14), rng.uniform(0.05, 0.45), rng.uniform(0.55, 0.85))
         self.skin, self.sleeve = _SKINS[rng.integers(len(_SKINS))], props.hue(rng)
         self.props: list[Prop] = []
@@ -67,7 +68,7 @@ class Stage:
         """A pause while the target is hidden. A roaming camera looks away during it."""
         self.wait(0.4, 1.0)
         if self.setup.roaming:
-            turn = self.rng.choice([-1, 1]) * self.rng.uniform(1.2, 1.6)
+            turn = pick(self.rng, [-1, 1]) * self.rng.uniform(1.2, 1.6)
             self.timeline.play({self.pan: ease(self.timeline.progress(1.5)) * (turn, 0, 0)})
             self.timeline.wait(seconds or self.rng.uniform(0.5, 2.0))
             self.timeline.play({self.pan: (1 - ease(self.timeline.progress(1.5))) * (turn, 0, 0)})

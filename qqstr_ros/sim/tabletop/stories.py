@@ -56,7 +56,7 @@ def stage_story(name: str, seed: int, setup: Setup) -> Scene:
         stage = Stage(rng, setup, Rig.draw(rng, setup, story.half_width, story.elevations))
         story.script(stage)
         if not setup.hard:
-            stage.add_bystanders(rng.integers(0, 7))
+            stage.add_bystanders(int(rng.integers(0, 7)))
         elif not story.is_still_life:
             _harden(stage)
         scene = record(stage, f"{name}_{seed}", seed)
@@ -72,7 +72,7 @@ def _harden(stage: Stage) -> None:
     if stage.rng.random() < 0.5:
         for hand in stage.hands:
             hand.is_robot, hand.arm, hand.skin, hand.sleeve = True, "joined", (0.15, 0.15, 0.17), (0.9, 0.9, 0.92)
-    stage.add_bystanders(stage.rng.integers(4, 16), clutter.household)
+    stage.add_bystanders(int(stage.rng.integers(4, 16)), clutter.household)
 
 
 def _is_fair(scene: Scene, story: Story) -> bool:

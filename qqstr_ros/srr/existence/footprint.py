@@ -79,7 +79,9 @@ def lies_where_seen(track: Track, place: Hypothesis) -> bool:
 
 
 @piece
-def probe(world: World, depth: np.ndarray, track: Track, place: Hypothesis, exact: bool) -> tuple[float, float, float]:
+def probe(
+    world: World, depth: np.ndarray, track: Track, place: Hypothesis | Track, exact: bool
+) -> tuple[float, float, float]:
     """The shares of a place's samples that have a known depth; and of those, that are blocked and that are empty."""
     radius, tolerance, learned = _radius(world, place), tolerance_at(world, place.depth), has_footprint(track)
     slack = tolerance + radius * (_TIGHT if exact and learned else _LOOSE)
