@@ -21,6 +21,7 @@ import numpy as np
 import psutil
 
 from benchmarks.graph_camera import FPS
+from benchmarks.memory import fill
 from qqstr_ros.nodes.graph import EXECUTABLES, SENDS_PICTURES
 from qqstr_ros.sim.scenes import make_scene
 
@@ -29,6 +30,7 @@ SEED = 10_000
 PICTURES = 240  # 8 s of a shell game
 STARTUP = 600.0  # seconds; a first start compiles, which also leaves the nodes larger
 SETTLING = 3.0  # seconds of tracks that are not measured
+QUESTIONS = "77", "my red mug", "the hammer", "a dragon"
 HEAD = """\
 | pictures | run | frames dropped | latency: median, 99th percentile | latency: first, last fifth | CPU, of one core \
 | memory: PSS at start, at end | RSS |
@@ -40,6 +42,7 @@ def main(words: Sequence[str] = ()) -> None:
     parser.add_argument("--seconds", type=float, default=60, help="length of each run (default: %(default)s)")
     parser.add_argument("--size", action="append", metavar="WxH", help="default: 640x480 and 1280x720")
     parser.add_argument("--models", action="store_true", help="only with the segmenter and the words model")
+    parser.add_argument("--large-memory", action="store_true", help="start from 10,000 objects, and ask about them")
     parser.add_argument("--no-hands", action="store_true", help="as without the hands extra")
     parser.add_argument("--nodes", action="store_true", help="also give each node's CPU and memory")
     arguments = parser.parse_args(words)
@@ -49,8 +52,14 @@ def main(words: Sequence[str] = ()) -> None:
     for size, detector in [*runs, *[("640x480", "segmenter")] * (arguments.models or not arguments.size)]:
         with tempfile.TemporaryDirectory() as folder:
             _render(Path(folder), *map(int, size.split("x")))
+            if arguments.large_memory:
+                fill(Path(folder, "memory"), np.random.default_rng(0))
             with _graph(Path(folder), detector, hands=not arguments.no_hands) as nodes:
-                _report(f"{size}, {detector}", *_watch(nodes, arguments.seconds), each_node=arguments.nodes)
+                _report(
+                    f"{size}, {detector}",
+                    *_watch(nodes, arguments.seconds, arguments.large_memory),
+                    each_node=arguments.nodes,
+                )
 
 
 def _render(folder: Path, width: int, height: int) -> None:
@@ -83,17 +92,23 @@ def _graph(folder: Path, detector: str, hands: bool) -> Iterator[dict[str, psuti
         psutil.wait_procs(nodes.values())
 
 
-def _watch(nodes: dict[str, psutil.Popen], seconds: float) -> tuple[np.ndarray, Any, Any]:
+def _watch(nodes: dict[str, psutil.Popen], seconds: float, asks: bool) -> tuple[np.ndarray, Any, Any]:
     """Each Tracks message's capture time and latency, and the nodes' use of the machine before and after."""
     import rclpy
+    from qqstr_ros.srv import WhereIs
 
     from qqstr_ros.nodes.topics import TRACKS
 
-    arrivals = []
+    arrivals, waits = [], []
 
     def note(tracks: Any) -> None:
         captured = tracks.header.stamp.sec + tracks.header.stamp.nanosec / 1e9
         arrivals.append((captured, time.time() - captured))
+
+    def ask() -> None:
+        start = time.perf_counter()
+        answer = where_is.call_async(WhereIs.Request(query=QUESTIONS[len(waits) % len(QUESTIONS)]))
+        answer.add_done_callback(lambda _: waits.append(1000 * (time.perf_counter() - start)))
 
     def spin(duration: float) -> None:
         deadline = time.monotonic() + duration + STARTUP
@@ -107,12 +122,17 @@ def _watch(nodes: dict[str, psutil.Popen], seconds: float) -> tuple[np.ndarray, 
     rclpy.init()
     watcher, executor = rclpy.create_node("watcher", namespace="qqstr"), rclpy.get_global_executor()
     watcher.create_subscription(TRACKS.kind, TRACKS.name, note, TRACKS.qos)
+    where_is = watcher.create_client(WhereIs, "where_is")
     executor.add_node(watcher)
     spin(SETTLING)
     before = _usage(nodes)
     spin(SETTLING + 1)  # reading the memory maps has delayed this process
     arrivals.clear()
+    if asks:
+        watcher.create_timer(0.51, ask)
     spin(seconds)
+    if asks:
+        print(f"{len(waits)} questions: {np.median(waits):.1f} ms in the median, {max(waits):.1f} ms at most")
     after = _usage(nodes)
     watcher.destroy_node()
     rclpy.shutdown()

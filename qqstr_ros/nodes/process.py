@@ -1,5 +1,6 @@
 """One node as one process."""
 
+import gc
 import logging
 import os
 import signal
@@ -31,8 +32,12 @@ def main(name: str, make: Callable[[], Any] | None = None) -> None:
     _forward_logs(node.get_logger())
     executor = SingleThreadedExecutor()
     executor.add_node(node)
+    was_active = False
     while not stop:
         executor.spin_once(timeout_sec=0.2)
+        if name != MANAGER and node.active != was_active:
+            # A full collection among the models' and the memory's objects would take several frames.
+            (gc.freeze if (was_active := node.active) else gc.unfreeze)()
     if name == MANAGER:
         done, deadline = node.bring_down(), time.monotonic() + _GRACE / 2
         while not done.done() and time.monotonic() < deadline:

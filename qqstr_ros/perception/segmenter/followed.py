@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from qqstr_ros.perception.appearance.tones import color_bins
 from qqstr_ros.perception.segmenter.agents import Conduct
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading, Window
-from qqstr_ros.perception.segmenter.likeness import Gallery, Look
-from qqstr_ros.perception.segmenter.outlines import Instance, box_of
+from qqstr_ros.perception.segmenter.likeness import Gallery, Look, color_odds
+from qqstr_ros.perception.segmenter.outlines import Instance, Outlines, area_of, box_of
 from qqstr_ros.perception.segmenter.sam import Memory
 from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detections import Flag
@@ -19,7 +20,9 @@ _MEMORIES = 3  # beside the first
 _SURE = 0.6  # the model's estimate of a mask's IoU, from which a view is remembered
 _WHOLE = 0.8  # share of its area that an uncovered object keeps
 _SLIVER = 0.3  # likewise, under which a view says too little to be remembered
-_UNDISTURBED = 0.97  # share of its pixels that are as they were
+_HELD, _UNDISTURBED = 0.85, 0.97  # shares of its pixels that were found again
+_GLIMPSE = 0.05  # share of its area
+_LONGEST = 0.39  # seconds for which it is carried, however well it fits
 
 
 @dataclass(eq=False)
@@ -34,6 +37,7 @@ class Followed:
     needed: float  # when it was last by a target
     latest: deque[Memory] = field(default_factory=lambda: deque(maxlen=_MEMORIES))
     good_view: Reading | None = None  # of this keyframe, until it has joined `latest`
+    asked: float = -np.inf  # when the model last looked for it
     holds_target: bool = False  # one is believed to be in it or behind it
     conduct: Conduct = field(default_factory=Conduct)
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))  # rows and columns a second
@@ -50,16 +54,35 @@ class Followed:
     def memories(self) -> list[Memory]:
         return [self.first, *self.latest]
 
+    def is_due(self, carried: Outlines, last: View | None) -> bool:
+        """Whether the model has to be asked: its carried mask is slipping, or it is hidden and may be coming back."""
+        time, template = carried.view.frame.time, carried.template_of(self.instance.number)
+        is_overdue = time - self.asked > _LONGEST
+        if template is None:
+            may_show = self.is_target and (last is None or self._has_gained(last, carried.view))
+            return is_overdue or time - self.seen < RECENT or may_show
+        has_stirred = template.fit < _UNDISTURBED or template.shift.any()
+        return not self.latest or template.fit < _HELD or bool(is_overdue and has_stirred)
+
+    def _has_gained(self, before: View, after: View) -> bool:
+        """Whether more of the picture has its colours than before."""
+        view, shape = self.last_whole
+        odds = color_odds(view.like(after), shape)
+        old, new = (odds[color_bins(each.like(view))].sum() for each in (before, after))
+        return bool(new - old > _GLIMPSE * area_of(shape))
+
     def predict(self, keyframe: Keyframe, elapsed: float) -> bool:
-        """Move it as it was carried. False if nothing has happened to it, so that the model need not be asked."""
+        """Move it as it was carried. False if that will do, so that the model need not be asked."""
         template = keyframe.carried.template_of(self.instance.number)
         rows, columns = self.velocity * elapsed * (keyframe.time - self.seen < RECENT)
         if template is not None and template.fit > _SLIVER and template.pixels.size > _SLIVER * self.whole.sum():
             (rows, columns), self.velocity = template.travel, template.velocity
         self.whole = _moved(self.whole, rows, columns)
-        if template is None or template.fit < _UNDISTURBED or template.shift.any() or not self.latest:
+        if self.is_due(keyframe.carried, keyframe.last):
+            self.asked = keyframe.time
             return True
-        self.seen = keyframe.time
+        self.mask = keyframe.carried.mask_of(self.instance.number)
+        self.seen = self.seen if template is None else keyframe.time
         return False
 
     def window(self, keyframe: Keyframe) -> Window:

@@ -62,10 +62,14 @@ def color_share(colors: np.ndarray, known: np.ndarray) -> float:
     return float(((cdist(colors, known) < _SAME_COLOR).mean(axis=1) > _RARE).mean())
 
 
+def color_odds(view: View, mask: np.ndarray) -> np.ndarray:
+    """For each colour bin, 0 to 1: how much it speaks for this object rather than for the rest of its view."""
+    return np.minimum(color_shares(view, mask) / (color_shares(view, ~mask) + 0.01), 1).astype(np.float32)
+
+
 def likeliest_box(view: View, before: View, mask: np.ndarray) -> np.ndarray:
     """The box of an object's size that stands out most by the colours that it had in another view."""
-    odds = color_shares(before, mask) / (color_shares(before, ~mask) + 0.01)
-    votes, (w, h) = np.minimum(odds, 1).astype(np.float32)[color_bins(view)], box_of(mask)[2:].astype(int).tolist()
+    votes, (w, h) = color_odds(before, mask)[color_bins(view)], box_of(mask)[2:].astype(int).tolist()
     x, y = cv2.minMaxLoc(cv2.blur(votes, (w, h)) - cv2.blur(votes, (2 * w, 2 * h)))[3]
     return np.array([x - w / 2, y - h / 2, w, h])
 

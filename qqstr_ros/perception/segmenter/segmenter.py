@@ -30,9 +30,8 @@ from qqstr_ros.scene.frame import Frame
 
 _LEAST_AREA = 4  # working pixels
 _SLIVER = 0.15  # share of a template: less of it may be a coincidence
-_LOST, _SLIPPING, _HELD = 0.5, 0.8, 0.85  # shares of a target's pixels that were found again
-_LONGEST = 0.4  # seconds for which a target is carried, however well it fits
-_BRIEF = 0.05  # likewise, for any object that moves and slips
+_LOST, _SLIPPING = 0.5, 0.8  # shares of a target's pixels that were found again
+_BRIEF = 0.05  # seconds for which any object is carried that moves and slips
 _CATCH_UP = 0.06  # seconds between the frames through which a late answer is carried
 
 
@@ -114,8 +113,11 @@ class Segmenter:
             return False
         if self._objects is not None and self._objects.is_pending:
             return True
-        is_held = bool(targets) and all(fits.get(each.instance.number, 0) > _HELD for each in targets)
-        if is_held and self._objects is None and age < _LONGEST:
+        if (
+            targets
+            and self._objects is None
+            and not any(it.is_due(outlines, self._key) for it in self.targets.followed)
+        ):
             return False
         return area_of(changes(self._key, outlines.view)) > _LEAST_AREA
 
