@@ -9,6 +9,8 @@ SITE := $(VENV)/lib/python3*/site-packages
 FIT_OPENCV := $(BIN)/python -c 'import cv2' 2>/dev/null || { \
   $(BIN)/python -m pip uninstall --quiet --yes opencv-contrib-python opencv-python-headless 2>/dev/null && \
   $(BIN)/python $(INSTALL) --no-deps opencv-python-headless; }
+# Similari, the fastest peer on few boxes, has no build for a later Python.
+PEERS_BASE ?= python3.12
 # The tests that feed the kernels odd input run with every index checked.
 BOUNDED := test/test_properties.py test/nodes/test_convert_properties.py test/srr/test_invariants.py test/sra/test_inputs.py
 
@@ -85,6 +87,6 @@ $(VENV)/all.done: setup.py requirements/test.txt | $(VENV)/messages.done
 
 $(VENV)/peers.done: requirements/peers.txt | $(VENV)/pyvenv.cfg
 	@echo "Installing the other trackers into $(VENV)/peers"
-	@$(BIN)/python -m venv $(VENV)/peers
+	@$(PEERS_BASE) -m venv $(VENV)/peers
 	@$(VENV)/peers/bin/python $(INSTALL) --requirement $<
 	@touch $@

@@ -57,6 +57,7 @@ class Histories:
                 history.name, history.velocity = f"{word or 'object'} {number}", tuple(velocity)
                 history.is_blob = bool(flags & Flag.PIECE) and not sighting.depth
                 history.is_cover = follows_targets and not flags & Flag.TARGET
+                history.has_unknown_neighbours = follows_targets
                 history.add(sighting)
                 self.present.append(history)
             elif history is not None:

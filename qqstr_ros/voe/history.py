@@ -32,6 +32,7 @@ class History:
     rest: Sighting | None = None  # the first sighting at the place where it is now
     moved: bool = False
     is_cover: bool = False  # in colour alone, it is followed only while it is near a target
+    has_unknown_neighbours: bool = False  # only targets and their covers are outlined, so anything may cut its outline
     is_blob: bool = False  # only its difference from the background shows it
     travelled: bool = False  # further than its size, and with a steady outline
     shift: tuple[float, float] = (0.0, 0.0)  # pixels by which the camera has moved it so far

@@ -74,7 +74,9 @@ class Followed:
     def predict(self, keyframe: Keyframe, elapsed: float) -> bool:
         """Move it as it was carried. False if that will do, so that the model need not be asked."""
         template = keyframe.carried.template_of(self.instance.number)
-        rows, columns = self.velocity * elapsed * (keyframe.time - self.seen < RECENT)
+        if template is not None:  # however long ago the last keyframe was, it has been carried until just now
+            self.seen = keyframe.time
+        rows, columns = self.velocity * min(elapsed, _LONGEST) * (keyframe.time - self.seen < RECENT)
         if template is not None and template.fit > _SLIVER and template.pixels.size > _SLIVER * self.whole.sum():
             (rows, columns), self.velocity = template.travel, template.velocity
         self.whole = _moved(self.whole, rows, columns)
@@ -82,7 +84,6 @@ class Followed:
             self.asked = keyframe.time
             return True
         self.mask = keyframe.carried.mask_of(self.instance.number)
-        self.seen = self.seen if template is None else keyframe.time
         return False
 
     def window(self, keyframe: Keyframe) -> Window:

@@ -16,6 +16,7 @@ from qqstr_ros.perception.segmenter.outlines import (
     Drawn,
     Instance,
     Outlines,
+    area_of,
     box_of,
     grown,
     overlap,
@@ -26,6 +27,7 @@ from qqstr_ros.scene.detections import Flag
 
 _CONTINUITY = 0.3  # what agreeing with the carried mask is worth, beside the model's quality
 _UNMISTAKABLE = 0.4  # likeness
+_SWELLING = 0.15  # likeness that a mask loses for each unit of log area by which it has grown
 _SAME_SHAPE = 0.4  # overlap
 _MOST_COVERS = 4
 _IDLE = 2.0  # seconds after which a cover that is away from every target is let go
@@ -148,6 +150,8 @@ class Targets:
             return None
         look = look_of(self._models.dino, keyframe.view, reading.mask, box_of(each.whole)[2:].max())
         likeness = each.gallery.likeness(look, reading.quality)
+        if each.is_target:  # a cover of its own colour is larger than it was
+            likeness -= _SWELLING * np.log(max(area_of(reading.mask) / area_of(each.last_whole[1]), 1))
         return _Claim(reading, look, likeness + overlap(reading.mask, each.whole) / 2) if likeness > least else None
 
     def _find_covers(self, keyframe: Keyframe) -> None:

@@ -50,7 +50,8 @@ def _trials(history: History, earlier: list[Sighting], after: list[Sighting]) ->
     before = before[-_BEFORE:]
     if _waver(before) + _waver(after) > 0.25:
         return []
-    return [(before, test) for test in (_color, _form, _size, _outline)]
+    tests = (_color,) if history.has_unknown_neighbours else (_color, _form, _size, _outline)
+    return [(before, test) for test in tests]
 
 
 def _is_ragged(looks: list[Sighting]) -> bool:
