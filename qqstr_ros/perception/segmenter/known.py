@@ -35,6 +35,7 @@ class Known:
     conduct: Conduct = field(default_factory=Conduct)
     is_sure: bool = True  # the model drew its latest outline
     confirmed: float = np.inf  # when it last did, or the object was found unchanged
+    has_left: bool = False  # the model has drawn it away from its portrait's place, where a twin may stand by now
     recalled: float = -np.inf  # when the model's memory was last asked for it
 
     @property

@@ -36,6 +36,7 @@ _NEW_VIEW = 0.5  # share of the picture that must have changed for that
 _NO_NAMES = Detections(np.empty((0, 4)), labels=[])
 _SURE = 0.8  # merit
 _NEW = 0.4  # share of a newcomer that differs from the first view of the scene
+_HOME = 0.5  # share of an object that lies where it was
 _SHOWN = 0.3  # share of a vanished object that must show again
 _WHOLE = 0.8  # share of its area that an uncovered object keeps
 _STALE = 3.0  # seconds after which a smaller view of an object stands for the whole
@@ -131,6 +132,8 @@ class Objects:
                     len(template.pixels) > _WHOLE * len(each.whole.pixels) or is_stale
                 ):
                     each.portrait = Portrait(template, keyframe.whole)
+                if each.is_sure:
+                    each.has_left = share_in(template.mask(), grown(each.whole.mask(shifted=False), 2)) < _HOME
         for number, gone in self._known.items():
             if (
                 number not in known
