@@ -16,12 +16,14 @@ from qqstr_ros.perception.segmenter.outlines import (
     overlap,
     share_in,
 )
+from qqstr_ros.perception.view import View
 
 _LEAST_MISSING = 0.15  # share of the object
 _LARGEST = 0.4  # share of the picture
 _SURROUNDING = 0.6  # share of the ring round an object that only its background takes
 _SURE = 0.7  # the model's estimate of a mask's IoU
 _EDGE = 12  # grey levels
+_SEEN_THERE = 0.7  # share of a place
 _TRIED = 3  # candidates that are asked for again, by their boxes
 
 
@@ -73,8 +75,12 @@ def _has_edges(keyframe: Keyframe, mask: np.ndarray) -> bool:
 
 def _was_behind(keyframe: Keyframe, mask: np.ndarray, covered: Followed, missing: np.ndarray) -> bool:
     """What has not moved cannot cover a place in which the object was seen: it was uncovered there."""
-    view, before = covered.last_whole
-    if share_in(missing & mask, before) < 0.7:
-        return False
-    rest = Outlines.empty(keyframe.view).redrawn([(Instance(1), mask & ~grown(before, 1))])
-    return all(not each.travel.any() and each.fit > 0.8 for each in carry(rest, view).templates)
+    sights = [covered.last_whole] * (share_in(missing & mask, covered.last_whole[1]) >= _SEEN_THERE)
+    if covered.last_sight and share_in(covered.last_sight[1], mask) >= _SEEN_THERE:
+        sights.append(covered.last_sight)
+    return any(_has_stayed(keyframe, mask & ~grown(before, 1), view) for view, before in sights)
+
+
+def _has_stayed(keyframe: Keyframe, mask: np.ndarray, since: View) -> bool:
+    rest = Outlines.empty(keyframe.view).redrawn([(Instance(1), mask)])
+    return all(not each.travel.any() and each.fit > 0.8 for each in carry(rest, since).templates)

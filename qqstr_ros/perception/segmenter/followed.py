@@ -38,6 +38,7 @@ class Followed:
     latest: deque[Memory] = field(default_factory=lambda: deque(maxlen=_MEMORIES))
     good_view: Reading | None = None  # of this keyframe, until it has joined `latest`
     asked: float = -np.inf  # when the model last looked for it
+    last_sight: tuple[View, np.ndarray] | None = None  # the latest in which the model saw any of it
     holds_target: bool = False  # one is believed to be in it or behind it
     conduct: Conduct = field(default_factory=Conduct)
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))  # rows and columns a second
@@ -93,7 +94,7 @@ class Followed:
 
     def see(self, reading: Reading, look: Look, time: float) -> None:
         """Only good views are remembered, so that a long absence or a slow covering does not wash the object out."""
-        self.mask, self.seen = reading.mask, time
+        self.mask, self.seen, self.last_sight = reading.mask, time, (reading.window.view, reading.mask)
         if self.is_whole:
             self.whole, self.last_whole = self.mask, (reading.window.view, self.mask)
         elif not (self.mask & self.whole).any():  # a part of it shows somewhere else

@@ -28,6 +28,7 @@ from qqstr_ros.scene.detections import Flag
 _CONTINUITY = 0.3  # what agreeing with the carried mask is worth, beside the model's quality
 _UNMISTAKABLE = 0.4  # likeness
 _SWELLING = 0.15  # likeness that a mask loses for each unit of log area by which it has grown
+_CARRIED = 0.5  # share of its pixels that were found again
 _SAME_SHAPE = 0.4  # overlap
 _MOST_COVERS = 4
 _IDLE = 2.0  # seconds after which a cover that is away from every target is let go
@@ -135,6 +136,10 @@ class Targets:
     def _claim(self, keyframe: Keyframe, each: Followed, readings: list[Reading]) -> _Claim | None:
         carried = keyframe.carried.mask_of(each.instance.number)
         reading = max(readings, key=lambda it: it.quality + _CONTINUITY * overlap(it.mask, carried))
+        template = keyframe.carried.template_of(each.instance.number)
+        if template and template.fit > _CARRIED and reading.mask.any() and not (reading.mask & grown(carried, 2)).any():
+            box = box_of(carried)  # it is still where it was carried, and the memory has leapt to a look-alike
+            reading = best_fitting(reading.window.in_boxes(box[None])[0], box)[1]
         reading = reading.joined_to(grown(each.whole | carried, 3))
         claim = self._weigh(keyframe, each, reading, 0.0)
         if claim is None and each.is_target and keyframe.time - each.seen > RECENT:
