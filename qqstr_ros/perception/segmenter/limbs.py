@@ -1,5 +1,7 @@
 """Completes hands and arms by depth. The model often outlines one finger or one link, and objects take the rest."""
 
+from collections.abc import Collection
+
 import cv2
 import numpy as np
 
@@ -26,6 +28,7 @@ from qqstr_ros.scene.detections import Flag
 _NEARER = 0.03  # share of the distance
 _LIKELIER = 3.0  # times
 _YOUNG = 0.7  # seconds
+_CROSSING = 0.7  # seconds for which a limb may be behind another
 
 
 class Backdrop:
@@ -49,6 +52,7 @@ class Limbs:
 
     def __init__(self) -> None:
         self._colors: dict[int, np.ndarray] = {}  # shares of each bin: its own, and the most of any object
+        self._seen: dict[int, tuple[Instance, float]] = {}  # the limbs that showed lately, and when
 
     def completed(self, keyframe: Keyframe, outlines: Outlines, known: dict[int, Known], scene: View) -> Outlines:
         """Agents take the intruding pixels that are nobody's, as far as their surfaces run on.
@@ -56,9 +60,11 @@ class Limbs:
         They give up what is not raised and is as it was in an early view of the `scene`.
         """
         agents = [each.instance for each in outlines.templates if is_agent(each.instance)]
-        self._colors = {each.number: self._colors[each.number] for each in agents if each.number in self._colors}
         request = keyframe.request
         limbs = [each for each in agents if each.flags & Flag.HAND]
+        self._seen = {number: seen for number, seen in self._seen.items() if seen[1] > keyframe.time - _CROSSING}
+        self._seen |= {each.number: (each, keyframe.time) for each in limbs}
+        self._colors = {number: colors for number, colors in self._colors.items() if number in self._seen}
         if request.intruders is None or not limbs:
             return outlines
         possible = grown(keyframe.view.raised | changes(scene, keyframe.view), 2)
@@ -70,6 +76,14 @@ class Limbs:
             mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2))).view(bool)
             outlines = outlines.adding([(agent, mask)])
         return outlines
+
+    @property
+    def present(self) -> Collection[int]:
+        """The numbers of the limbs that show, or may just be passing behind something."""
+        return self._seen.keys()
+
+    def missing(self, outlines: Outlines) -> list[Instance]:
+        return [limb for limb, _ in self._seen.values() if outlines.template_of(limb.number) is None]
 
     def disowns(self, agent: Instance, view: View, mask: np.ndarray) -> bool:
         colors = self._colors.get(agent.number)
@@ -86,8 +100,11 @@ class Limbs:
         return cv2.medianBlur(foreign.view(np.uint8), 3).view(bool)
 
 
-def with_new_limbs(keyframe: Keyframe, outlines: Outlines) -> tuple[Outlines, np.ndarray]:
-    """With the slender things that reach in above the support; and the pixels of what only begins to."""
+def with_new_limbs(keyframe: Keyframe, outlines: Outlines, missing: list[Instance]) -> tuple[Outlines, np.ndarray]:
+    """With the slender things that reach in above the support; and the pixels of what only begins to.
+
+    A limb that was `missing` comes back under its number, even if it holds something down on the support.
+    """
     view, tips = keyframe.view, np.zeros(outlines.owners.shape, bool)
     if keyframe.request.intruders is None:
         return outlines, tips
@@ -96,10 +113,14 @@ def with_new_limbs(keyframe: Keyframe, outlines: Outlines) -> tuple[Outlines, np
     for number in set(np.r_[parts[:2].flat, parts[-2:].flat, parts[:, :2].flat, parts[:, -2:].flat]) - {0}:
         mask = parts == number
         pixel = np.median(view.depth[mask]) / view.camera.fx
-        if borders_touched(mask) > 2 or 2 * deepest_point(mask)[1] * pixel > THICKEST or not is_aloft(keyframe, mask):
+        if borders_touched(mask) > 2 or 2 * deepest_point(mask)[1] * pixel > THICKEST:
+            continue
+        if not (missing or is_aloft(keyframe, mask)):
             continue
         if area_of(mask) * pixel**2 < 2 * LEAST_AREA:
             tips |= mask
+        elif missing:
+            outlines = outlines.adding([(missing.pop(), mask)])
         else:
             label = "hand" if share_in(mask, skin_of(view)) > 0.4 else "arm"
             limb, mask = _with_tip(keyframe, outlines, mask)

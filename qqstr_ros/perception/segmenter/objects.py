@@ -9,6 +9,7 @@ from qqstr_ros.perception.segmenter.agents import are_touching, is_agent, is_alo
 from qqstr_ros.perception.segmenter.candidates import Candidate, Terrain
 from qqstr_ros.perception.segmenter.carrying import changes, still_part
 from qqstr_ros.perception.segmenter.discovery import chosen, judged, made_whole
+from qqstr_ros.perception.segmenter.grasps import Grasps
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Window
 from qqstr_ros.perception.segmenter.known import Known, Portrait
 from qqstr_ros.perception.segmenter.limbs import Limbs, with_new_limbs
@@ -44,7 +45,7 @@ _STALE = 3.0  # seconds after which a smaller view of an object stands for the w
 
 class Objects:
     def __init__(self, models: Models) -> None:
-        self._models, self._limbs = models, Limbs()
+        self._models, self._limbs, self._grasps = models, Limbs(), Grasps()
         self._known: dict[int, Known] = {}
         self._dormant: deque[Portrait] = deque(maxlen=MOST_OBJECTS)  # vanished, and looked for where they were
         self._searched: View | None = None
@@ -57,14 +58,24 @@ class Objects:
         others = {instance.number for instance, _ in followed}
         templates = [each for each in keyframe.carried.templates if each.instance.number in self._known.keys() - others]
         outlines = keyframe.carried.redrawn([*followed, *refreshed(keyframe, templates, self._known)])
-        outlines = self._limbs.completed(
-            keyframe, self._awaken(keyframe, outlines), self._known, self._scene or keyframe.view
-        )
-        outlines, tips = with_new_limbs(keyframe, outlines)
+        outlines = self._awaken(keyframe, self._regain(keyframe, outlines))
+        outlines = self._limbs.completed(keyframe, outlines, self._known, self._scene or keyframe.view)
+        outlines, tips = with_new_limbs(keyframe, outlines, self._limbs.missing(outlines))
         self.is_pending = keyframe.time < self._next_search
         if not self.is_pending:
             outlines = self._search(keyframe, outlines, tips)
-        return self._take_stock(keyframe, outlines, others)
+        outlines = self._take_stock(keyframe, outlines, others)
+        self._grasps.observe(keyframe, outlines, self._known, self._limbs.present)
+        return outlines
+
+    def _regain(self, keyframe: Keyframe, outlines: Outlines) -> Outlines:
+        for known, mask in self._grasps.regained(keyframe, outlines):
+            instance, known.is_sure = known.whole.instance, True
+            outlines = outlines.redrawn([(instance, mask), *((it.instance, None) for it in outlines.templates)])
+            self._known[instance.number] = known
+            for portrait in [it for it in self._dormant if it.template.instance.number == instance.number]:
+                self._dormant.remove(portrait)
+        return outlines
 
     def _awaken(self, keyframe: Keyframe, outlines: Outlines) -> Outlines:
         """What shows again as it was gets a new number, as it may be a twin: that is for the reasoner to say."""

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from qqstr_ros.perception.segmenter.agents import is_agent
 from qqstr_ros.perception.segmenter.keyframe import Keyframe, Reading
 from qqstr_ros.perception.segmenter.known import Known
 from qqstr_ros.perception.segmenter.likeness import color_share, colors_of
-from qqstr_ros.perception.segmenter.outlines import Template, area_of, box_of, grown, share_in
+from qqstr_ros.perception.segmenter.outlines import Instance, Outlines, Template, area_of, box_of, grown, share_in
 
 _MOST = 2  # objects a keyframe
 _SURE = 0.55  # the model's estimate of a mask's IoU
@@ -26,11 +27,19 @@ def recalled(
         own, expected = known[template.instance.number], template.mask() | template.mask(shifted=False)
         own.recalled, near = keyframe.time, grown(expected, int(box_of(expected)[2:].max() / 2))
         masks = (it.joined_to(near).mask for it in sorted(readings, key=lambda it: -it.quality) if _is_sure(it))
-        fitting = (it for it in masks if (it & near).any() and share_in(it, taken) < _TAKEN)
+        claimed = taken | _rivals(keyframe.carried, template.instance)
+        fitting = (it for it in masks if (it & near).any() and share_in(it, claimed) < _TAKEN)
         if (mask := next((it for it in fitting if _resembles(keyframe, it, own)), None)) is not None:
             mask = mask & ~(taken | (keyframe.background & own.whole.stands))
             found[template.instance.number], taken = mask, taken | mask
     return found
+
+
+def _rivals(carried: Outlines, instance: Instance) -> np.ndarray:
+    """Where the others of its kind were carried. The model cannot tell twins apart, nor one hand from the other."""
+    others = (each.instance for each in carried.templates)
+    is_rival = [each.number != instance.number and is_agent(each) == is_agent(instance) for each in others]
+    return np.array([False, *is_rival])[carried.owners]
 
 
 def _is_sure(reading: Reading) -> bool:

@@ -97,7 +97,12 @@ def _stayed(keyframe: Keyframe, known: Known) -> np.ndarray | None:
     own old place.
     """
     whole = known.whole
-    if is_agent(whole.instance) or keyframe.last is None or known.has_left or (still := still_part(whole, keyframe.view)) is None:
+    if (
+        is_agent(whole.instance)
+        or keyframe.last is None
+        or known.has_left
+        or (still := still_part(whole, keyframe.view)) is None
+    ):
         return None
     carried = keyframe.carried.mask_of(whole.instance.number)
     elsewhere = area_of(carried & ~grown(still, 1))

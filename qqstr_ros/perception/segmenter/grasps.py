@@ -1,0 +1,55 @@
+"""Finds again what vanished in a hand. Little shows between the fingers, and the model takes that for more hand."""
+
+from collections.abc import Collection
+
+import cv2
+import numpy as np
+
+from qqstr_ros.perception.appearance.tones import color_bins, color_shares
+from qqstr_ros.perception.segmenter.agents import are_touching, is_agent
+from qqstr_ros.perception.segmenter.keyframe import Keyframe
+from qqstr_ros.perception.segmenter.known import Known
+from qqstr_ros.perception.segmenter.outlines import Outlines, area_of, grown
+
+_AREAS = 0.1, 1.5  # times its whole area
+_LIKELIER = 3.0  # times
+_APART = 8  # working pixels
+
+
+class Grasps:
+    def __init__(self) -> None:
+        self._held: dict[int, tuple[Known, int]] = {}  # by instance number, with the number of the hand
+
+    def observe(self, keyframe: Keyframe, outlines: Outlines, known: dict[int, Known], limbs: Collection[int]) -> None:
+        """An object stays with the first hand that touched it, until the two are seen apart or the hand has gone."""
+        hands = {number: outlines.mask_of(number) for number in limbs}
+        self._held = {number: grasp for number, grasp in self._held.items() if grasp[1] in hands}
+        for number in (
+            it for it, each in known.items() if hands and not (it in hands or is_agent(each.whole.instance))
+        ):
+            mask, (_, holder) = outlines.mask_of(number), self._held.pop(number, (None, 0))
+            if not (holder and (not hands[holder].any() or (grown(mask, _APART) & hands[holder]).any())):
+                holder = next((hand for hand, own in hands.items() if are_touching(keyframe, mask, own)), 0)
+            if holder:
+                self._held[number] = known[number], holder
+
+    def regained(self, keyframe: Keyframe, outlines: Outlines) -> list[tuple[Known, np.ndarray]]:
+        """Missing objects, with the pixels of their colours that came in with their hands."""
+        found: list[tuple[Known, np.ndarray]] = []
+        if (intruders := keyframe.request.intruders) is None:
+            return found
+        free = grown(intruders, 3) & (outlines.owners == 0)
+        for number, (each, holder) in self._held.items():
+            hand = outlines.mask_of(holder)
+            if outlines.template_of(number) is not None or not hand.any():
+                continue
+            whole, view = each.whole, keyframe.view.like(each.whole.view)
+            own = color_shares(whole.view.like(view), whole.mask(shifted=False))
+            familiar = (own > _LIKELIER * color_shares(view, hand) + 0.002)[color_bins(view)]
+            pixels = cv2.morphologyEx((familiar & (free | hand)).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
+            parts = cv2.connectedComponents(pixels)[1]
+            mask = (parts > 0) & np.isin(parts, parts[grown(hand, 2)])
+            if _AREAS[0] < area_of(mask) / len(whole.pixels) < _AREAS[1] and are_touching(keyframe, mask, hand & ~mask):
+                found.append((each, mask))
+                free = free & ~mask
+        return found
