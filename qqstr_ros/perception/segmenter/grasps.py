@@ -9,7 +9,7 @@ from qqstr_ros.perception.appearance.tones import color_bins, color_shares
 from qqstr_ros.perception.segmenter.agents import are_touching, is_agent
 from qqstr_ros.perception.segmenter.keyframe import Keyframe
 from qqstr_ros.perception.segmenter.known import Known
-from qqstr_ros.perception.segmenter.outlines import Outlines, area_of, grown
+from qqstr_ros.perception.segmenter.outlines import Outlines, area_of, grown, opened
 
 _AREAS = 0.1, 1.5  # times its whole area
 _LIKELIER = 3.0  # times
@@ -46,8 +46,7 @@ class Grasps:
             whole, view = each.whole, keyframe.view.like(each.whole.view)
             own = color_shares(whole.view.like(view), whole.mask(shifted=False))
             familiar = (own > _LIKELIER * color_shares(view, hand) + 0.002)[color_bins(view)]
-            pixels = cv2.morphologyEx((familiar & (free | hand)).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
-            parts = cv2.connectedComponents(pixels)[1]
+            parts = cv2.connectedComponents(opened(familiar & (free | hand)).view(np.uint8))[1]
             mask = (parts > 0) & np.isin(parts, parts[grown(hand, 2)])
             if _AREAS[0] < area_of(mask) / len(whole.pixels) < _AREAS[1] and are_touching(keyframe, mask, hand & ~mask):
                 found.append((each, mask))

@@ -20,6 +20,7 @@ from qqstr_ros.perception.segmenter.outlines import (
     borders_touched,
     deepest_point,
     grown,
+    opened,
     share_in,
 )
 from qqstr_ros.perception.view import View
@@ -73,8 +74,7 @@ class Limbs:
             foreign = self._foreign(keyframe, agent, mask, known)
             free = request.intruders & ~grown((outlines.owners > 0) & ~mask, 1) & ~foreign
             mask = flooded(keyframe, mask & ~foreign & ~keyframe.background, free)
-            mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2))).view(bool)
-            outlines = outlines.adding([(agent, mask)])
+            outlines = outlines.adding([(agent, opened(mask))])
         return outlines
 
     @property
@@ -109,7 +109,7 @@ def with_new_limbs(keyframe: Keyframe, outlines: Outlines, missing: list[Instanc
     if keyframe.request.intruders is None:
         return outlines, tips
     free = keyframe.request.intruders & ~grown(outlines.owners > 0, 2)
-    parts = cv2.connectedComponents(cv2.morphologyEx(free.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2))))[1]
+    parts = cv2.connectedComponents(opened(free).view(np.uint8))[1]
     for number in set(np.r_[parts[:2].flat, parts[-2:].flat, parts[:, :2].flat, parts[:, -2:].flat]) - {0}:
         mask = parts == number
         pixel = np.median(view.depth[mask]) / view.camera.fx

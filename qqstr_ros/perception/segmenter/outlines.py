@@ -125,6 +125,12 @@ def grown(mask: np.ndarray, pixels: int) -> np.ndarray:
     return cv2.dilate(mask.view(np.uint8), None, iterations=pixels).view(bool)  # type: ignore[call-overload]
 
 
+def opened(mask: np.ndarray) -> np.ndarray:
+    """Less what is one pixel thin. OpenCV's own opening would shift it, as the kernel has no middle."""
+    kernel = np.ones((2, 2), np.uint8)
+    return cv2.dilate(cv2.erode(mask.view(np.uint8), kernel, anchor=(0, 0)), kernel, anchor=(1, 1)).view(bool)
+
+
 def borders_touched(mask: np.ndarray) -> int:
     return sum(bool(side.any()) for side in (mask[:2], mask[-2:], mask[:, :2], mask[:, -2:]))
 
