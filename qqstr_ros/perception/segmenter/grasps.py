@@ -13,6 +13,7 @@ from qqstr_ros.perception.segmenter.outlines import Outlines, area_of, grown, op
 
 _AREAS = 0.1, 1.5  # times its whole area
 _LIKELIER = 3.0  # times
+_LITTLE = 0.3  # share of it that may still show
 _APART = 8  # working pixels
 
 
@@ -40,15 +41,19 @@ class Grasps:
             return found
         free = grown(intruders, 3) & (outlines.owners == 0)
         for number, (each, holder) in self._held.items():
-            hand = outlines.mask_of(holder)
-            if outlines.template_of(number) is not None or not hand.any():
+            hand, shown = outlines.mask_of(holder), outlines.mask_of(number)
+            if area_of(shown) > _LITTLE * len(each.whole.pixels) or not hand.any():
                 continue
             whole, view = each.whole, keyframe.view.like(each.whole.view)
             own = color_shares(whole.view.like(view), whole.mask(shifted=False))
             familiar = (own > _LIKELIER * color_shares(view, hand) + 0.002)[color_bins(view)]
-            parts = cv2.connectedComponents(opened(familiar & (free | hand)).view(np.uint8))[1]
+            parts = cv2.connectedComponents(opened(familiar & (free | hand | shown)).view(np.uint8))[1]
             mask = (parts > 0) & np.isin(parts, parts[grown(hand, 2)])
-            if _AREAS[0] < area_of(mask) / len(whole.pixels) < _AREAS[1] and are_touching(keyframe, mask, hand & ~mask):
-                found.append((each, mask))
+            if (
+                area_of(mask & ~shown) > area_of(shown)
+                and _AREAS[0] < area_of(mask) / len(whole.pixels) < _AREAS[1]
+                and are_touching(keyframe, mask, hand & ~mask)
+            ):
+                found.append((each, mask | shown))
                 free = free & ~mask
         return found

@@ -28,6 +28,7 @@ from qqstr_ros.scene.detections import Flag
 
 _NEARER = 0.03  # share of the distance
 _LIKELIER = 3.0  # times
+_RARE = 0.002  # share of a limb in one colour bin
 _YOUNG = 0.7  # seconds
 _CROSSING = 0.7  # seconds for which a limb may be behind another
 
@@ -82,8 +83,17 @@ class Limbs:
         """The numbers of the limbs that show, or may just be passing behind something."""
         return self._seen.keys()
 
-    def missing(self, outlines: Outlines) -> list[Instance]:
-        return [limb for limb, _ in self._seen.values() if outlines.template_of(limb.number) is None]
+    def returned(self, keyframe: Keyframe, outlines: Outlines) -> Outlines:
+        """A limb that has just vanished is the largest intruder of its colours that is nobody's."""
+        view, intruders = keyframe.view, keyframe.request.intruders
+        for limb, _ in self._seen.values():
+            if intruders is not None and limb.number in self._colors and outlines.template_of(limb.number) is None:
+                parts = _unowned(intruders, outlines)
+                familiar = np.bincount(parts[self._colors[limb.number][0, color_bins(view)] > _RARE], minlength=2)
+                mask = parts == familiar[1:].argmax() + 1
+                if familiar[1:].max() > area_of(mask) / 2 and _surface(view, mask) > LEAST_AREA:
+                    outlines = outlines.adding([(limb, mask)])
+        return outlines
 
     def disowns(self, agent: Instance, view: View, mask: np.ndarray) -> bool:
         colors = self._colors.get(agent.number)
@@ -100,32 +110,34 @@ class Limbs:
         return cv2.medianBlur(foreign.view(np.uint8), 3).view(bool)
 
 
-def with_new_limbs(keyframe: Keyframe, outlines: Outlines, missing: list[Instance]) -> tuple[Outlines, np.ndarray]:
-    """With the slender things that reach in above the support; and the pixels of what only begins to.
-
-    A limb that was `missing` comes back under its number, even if it holds something down on the support.
-    """
+def with_new_limbs(keyframe: Keyframe, outlines: Outlines) -> tuple[Outlines, np.ndarray]:
+    """With the slender things that reach in above the support; and the pixels of what only begins to."""
     view, tips = keyframe.view, np.zeros(outlines.owners.shape, bool)
     if keyframe.request.intruders is None:
         return outlines, tips
-    free = keyframe.request.intruders & ~grown(outlines.owners > 0, 2)
-    parts = cv2.connectedComponents(opened(free).view(np.uint8))[1]
+    parts = _unowned(keyframe.request.intruders, outlines)
     for number in set(np.r_[parts[:2].flat, parts[-2:].flat, parts[:, :2].flat, parts[:, -2:].flat]) - {0}:
         mask = parts == number
         pixel = np.median(view.depth[mask]) / view.camera.fx
-        if borders_touched(mask) > 2 or 2 * deepest_point(mask)[1] * pixel > THICKEST:
+        if borders_touched(mask) > 2 or 2 * deepest_point(mask)[1] * pixel > THICKEST or not is_aloft(keyframe, mask):
             continue
-        if not (missing or is_aloft(keyframe, mask)):
-            continue
-        if area_of(mask) * pixel**2 < 2 * LEAST_AREA:
+        if _surface(view, mask) < 2 * LEAST_AREA:
             tips |= mask
-        elif missing:
-            outlines = outlines.adding([(missing.pop(), mask)])
         else:
             label = "hand" if share_in(mask, skin_of(view)) > 0.4 else "arm"
             limb, mask = _with_tip(keyframe, outlines, mask)
             outlines = outlines.adding([(Instance(limb, label, Flag.HAND), mask)])
     return outlines, tips
+
+
+def _unowned(intruders: np.ndarray, outlines: Outlines) -> np.ndarray:
+    """Their connected parts, numbered from 1."""
+    return cv2.connectedComponents(opened(intruders & ~grown(outlines.owners > 0, 2)).view(np.uint8))[1]
+
+
+def _surface(view: View, mask: np.ndarray) -> float:
+    """Square metres."""
+    return float(area_of(mask) * (np.median(view.depth[mask]) / view.camera.fx) ** 2)
 
 
 def _with_tip(keyframe: Keyframe, outlines: Outlines, mask: np.ndarray) -> tuple[int, np.ndarray]:

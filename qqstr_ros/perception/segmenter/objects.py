@@ -58,9 +58,9 @@ class Objects:
         others = {instance.number for instance, _ in followed}
         templates = [each for each in keyframe.carried.templates if each.instance.number in self._known.keys() - others]
         outlines = keyframe.carried.redrawn([*followed, *refreshed(keyframe, templates, self._known)])
-        outlines = self._awaken(keyframe, self._regain(keyframe, outlines))
+        outlines = self._awaken(keyframe, self._regain(keyframe, self._limbs.returned(keyframe, outlines)))
         outlines = self._limbs.completed(keyframe, outlines, self._known, self._scene or keyframe.view)
-        outlines, tips = with_new_limbs(keyframe, outlines, self._limbs.missing(outlines))
+        outlines, tips = with_new_limbs(keyframe, outlines)
         self.is_pending = keyframe.time < self._next_search
         if not self.is_pending:
             outlines = self._search(keyframe, outlines, tips)
