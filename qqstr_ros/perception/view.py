@@ -85,7 +85,9 @@ class View:
         depth = np.zeros(self.camera.size[::-1], np.float32) if self.frame.depth is None else self.depth
         return cv2.GaussianBlur(self.color, (3, 3), 0.7), depth
 
-    def coarse_depth(self) -> np.ndarray:
+    def coarse_depth(self, unknown: np.ndarray | None = None) -> np.ndarray:
         """A quarter of the working resolution, over the whole picture."""
         size = max(1, self.camera.width // 4), max(1, self.camera.height // 4)
-        return cv2.resize(self.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        return cv2.resize(
+            self.depth if unknown is None else self.depth * ~unknown, size, interpolation=cv2.INTER_NEAREST_EXACT
+        )

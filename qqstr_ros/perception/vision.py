@@ -30,6 +30,8 @@ from qqstr_ros.scene.tracks import Tracks
 if TYPE_CHECKING:
     from qqstr_ros.perception.appearance.embedding import Embedding
 
+_BESIDE = 17  # working pixels
+
 
 class Vision:
     def __init__(self, parameters: DetectorParameters, live: bool) -> None:
@@ -85,6 +87,8 @@ class Vision:
         moves = self._egomotion.moves(view, self._detectors.wants_still_camera)
         found = self._detectors.detect(view, Request(surfaces, moves, targets, hiding_places(previous)))
         found = _measured(found, view, surfaces)
+        if surfaces is not None and not moves and (unreported := self._detectors.unreported()) is not None:
+            found.depth = view.coarse_depth(_ground_beside(unreported, view))
         if frame.color is not None and self._embedding is not None:
             found.appearance = self._embedding(frame.color, found.boxes)
         self._had_color |= frame.color is not None and not view.is_grey
@@ -93,6 +97,11 @@ class Vision:
         self._egomotion.locate(view, found, surfaces, anchor)
         found.shapes = None if self._detectors.is_starting else self._surveyor.measure(found, frame.time)
         return found
+
+
+def _ground_beside(unreported: np.ndarray, view: View) -> np.ndarray:
+    """It is no proof of an empty place: what is missing there may be the very thing that is yet to be reported."""
+    return cv2.dilate(unreported.view(np.uint8), np.ones((_BESIDE, _BESIDE))).view(bool) & ~view.raised
 
 
 def _measured(found: Detections, view: View, surfaces: Surfaces | None) -> Detections:

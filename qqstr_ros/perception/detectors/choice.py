@@ -68,6 +68,10 @@ class Detectors:
         """A live segmenter has not looked yet, so that what it does not report may well be there."""
         return self._chosen == "segmenter" and not (self._segmenter and self._segmenter.has_answered)
 
+    def unreported(self) -> np.ndarray | None:
+        """The working pixels of the latest frame in which the segmenter may yet find an object."""
+        return self._segmenter.unreported() if self._chosen == "segmenter" and self._segmenter else None
+
     def reset(self) -> None:
         self._chosen, self._frames = "", 0
         self._depth, self._motion = DepthDetector(), MotionDetector()

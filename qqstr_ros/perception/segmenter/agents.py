@@ -6,12 +6,14 @@ import numpy as np
 
 from qqstr_ros.perception.appearance.tones import skin_of
 from qqstr_ros.perception.segmenter.keyframe import Keyframe
-from qqstr_ros.perception.segmenter.outlines import Instance, borders_touched, box_of, grown, share_in
+from qqstr_ros.perception.segmenter.outlines import Instance, borders_touched, box_of, deepest_point, grown, share_in
+from qqstr_ros.perception.view import View
 from qqstr_ros.scene.detections import Flag
 
 PERSON = "person"
 _MOVED = 0.02  # share of the picture's width
 _REACH = 0.15  # likewise: what comes in less far may be a ball that is rolling in
+_STOUTEST = 0.28  # metres across an arm, even a robot's
 _ALOFT = 0.03  # metres above the support
 
 
@@ -37,11 +39,24 @@ class Conduct:
             self.travel += complex(*template.travel) * (has_come and share_in(mask, keyframe.changed) > 0.03)
         if is_agent(instance) or instance.flags & Flag.TARGET or abs(self.travel) < _MOVED * view.camera.width:
             return instance
+        if thickness(view, mask) > _STOUTEST:
+            return instance
         is_skin = share_in(mask, skin_of(view)) > 0.4
         reaches = self.is_tethered and box_of(mask)[2:].max() > _REACH * view.camera.width
         if reaches or (is_skin and keyframe.request.surfaces is not None and not self.has_rested):
             return Instance(instance.number, "hand" if is_skin else "arm", Flag.HAND, instance.shown_from)
         return instance
+
+
+def pixel_size(view: View, mask: np.ndarray) -> float:
+    """Metres across a working pixel of a mask, or 0 if it has no depth."""
+    depths = view.depth[mask & (view.depth > 0)] if view.frame.depth is not None else ()
+    return float(np.median(depths)) / view.camera.fx if len(depths) else 0.0
+
+
+def thickness(view: View, mask: np.ndarray) -> float:
+    """Metres across the largest disc that fits in a mask."""
+    return 2 * deepest_point(mask)[1] * pixel_size(view, mask)
 
 
 def is_aloft(keyframe: Keyframe, mask: np.ndarray) -> bool:

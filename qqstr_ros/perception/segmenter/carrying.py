@@ -12,6 +12,7 @@ from qqstr_ros.scene.compiled import kernel, piece
 _SAMPLES = 96  # pixels of an object that vote on its shift
 _SPEED = 1.5  # picture widths a second by which an object may differ from its prediction
 _INERTIA = 0.004  # misfit for each pixel of that difference
+_FEW = 48  # pixels: fewer match by chance, so that the prediction counts for more
 _RENEW = 0.7  # a template that fits less is replaced by what is seen now
 _STRAYS = 0.08  # share of a still object's pixels that may change for no reason
 _BEFORE = 0.85  # times its distance
@@ -92,13 +93,13 @@ def _locate(
     pixels: np.ndarray, then: _Picture, now: _Picture, last: np.ndarray, guess: np.ndarray, approach: float, reach: int
 ) -> tuple[np.ndarray, float]:
     """The shift of least cost near the guess, and how much nearer the object is there."""
-    best = last.copy()
+    best, inertia = last.copy(), _INERTIA * max(1.0, _FEW / len(pixels))
     least = _cost(pixels, then, now, last[0], last[1], approach, 1.0)
     for stride, span in ((2, reach), (1, 1)):
         row, column = (guess[0], guess[1]) if stride > 1 else (best[0], best[1])
         for dy in range(row - span, row + span + 1, stride):
             for dx in range(column - span, column + span + 1, stride):
-                penalty = _INERTIA * (
+                penalty = inertia * (
                     1 + min(np.hypot(dy - guess[0], dx - guess[1]), np.hypot(dy - last[0], dx - last[1]))
                 )
                 if penalty < least:

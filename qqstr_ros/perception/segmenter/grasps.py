@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from qqstr_ros.perception.appearance.tones import color_bins, color_shares
-from qqstr_ros.perception.segmenter.agents import are_touching, is_agent
+from qqstr_ros.perception.segmenter.agents import are_touching, is_agent, pixel_size
 from qqstr_ros.perception.segmenter.keyframe import Keyframe
 from qqstr_ros.perception.segmenter.known import Known
 from qqstr_ros.perception.segmenter.outlines import Outlines, area_of, grown, opened
@@ -14,6 +14,7 @@ from qqstr_ros.perception.segmenter.outlines import Outlines, area_of, grown, op
 _AREAS = 0.1, 1.5  # times its whole area
 _LIKELIER = 3.0  # times
 _LITTLE = 0.3  # share of it that may still show
+_LARGEST = 0.2  # metres across what a hand can hide
 _APART = 8  # working pixels
 
 
@@ -31,7 +32,8 @@ class Grasps:
             mask, (_, holder) = outlines.mask_of(number), self._held.pop(number, (None, 0))
             if not (holder and (not hands[holder].any() or (grown(mask, _APART) & hands[holder]).any())):
                 holder = next((hand for hand, own in hands.items() if are_touching(keyframe, mask, own)), 0)
-            if holder:
+            whole = known[number].whole
+            if holder and np.sqrt(len(whole.pixels)) * pixel_size(whole.view, whole.mask(shifted=False)) < _LARGEST:
                 self._held[number] = known[number], holder
 
     def regained(self, keyframe: Keyframe, outlines: Outlines) -> list[tuple[Known, np.ndarray]]:

@@ -8,7 +8,7 @@ import numpy as np
 from qqstr_ros.perception.appearance.tones import COLOR_BINS, color_bins, color_shares, skin_of
 from qqstr_ros.perception.detectors.arms import LEAST_AREA, THICKEST
 from qqstr_ros.perception.request import Request
-from qqstr_ros.perception.segmenter.agents import are_touching, is_agent, is_aloft
+from qqstr_ros.perception.segmenter.agents import are_touching, is_agent, is_aloft, pixel_size, thickness
 from qqstr_ros.perception.segmenter.carrying import changes
 from qqstr_ros.perception.segmenter.flooding import flooded
 from qqstr_ros.perception.segmenter.keyframe import Keyframe
@@ -18,7 +18,6 @@ from qqstr_ros.perception.segmenter.outlines import (
     Outlines,
     area_of,
     borders_touched,
-    deepest_point,
     grown,
     opened,
     share_in,
@@ -91,7 +90,11 @@ class Limbs:
                 parts = _unowned(intruders, outlines)
                 familiar = np.bincount(parts[self._colors[limb.number][0, color_bins(view)] > _RARE], minlength=2)
                 mask = parts == familiar[1:].argmax() + 1
-                if familiar[1:].max() > area_of(mask) / 2 and _surface(view, mask) > LEAST_AREA:
+                if (
+                    familiar[1:].max() > area_of(mask) / 2
+                    and _surface(view, mask) > LEAST_AREA
+                    and thickness(view, mask) < THICKEST
+                ):
                     outlines = outlines.adding([(limb, mask)])
         return outlines
 
@@ -118,8 +121,7 @@ def with_new_limbs(keyframe: Keyframe, outlines: Outlines) -> tuple[Outlines, np
     parts = _unowned(keyframe.request.intruders, outlines)
     for number in set(np.r_[parts[:2].flat, parts[-2:].flat, parts[:, :2].flat, parts[:, -2:].flat]) - {0}:
         mask = parts == number
-        pixel = np.median(view.depth[mask]) / view.camera.fx
-        if borders_touched(mask) > 2 or 2 * deepest_point(mask)[1] * pixel > THICKEST or not is_aloft(keyframe, mask):
+        if borders_touched(mask) > 2 or thickness(view, mask) > THICKEST or not is_aloft(keyframe, mask):
             continue
         if _surface(view, mask) < 2 * LEAST_AREA:
             tips |= mask
@@ -137,7 +139,7 @@ def _unowned(intruders: np.ndarray, outlines: Outlines) -> np.ndarray:
 
 def _surface(view: View, mask: np.ndarray) -> float:
     """Square metres."""
-    return float(area_of(mask) * (np.median(view.depth[mask]) / view.camera.fx) ** 2)
+    return area_of(mask) * pixel_size(view, mask) ** 2
 
 
 def _with_tip(keyframe: Keyframe, outlines: Outlines, mask: np.ndarray) -> tuple[int, np.ndarray]:

@@ -68,6 +68,10 @@ class Objects:
         self._grasps.observe(keyframe, outlines, self._known, self._limbs.present)
         return outlines
 
+    def unsearched(self, view: View) -> np.ndarray:
+        """The pixels that have changed since the last search."""
+        return np.ones_like(view.raised) if self._searched is None else changes(self._searched, view)
+
     def _regain(self, keyframe: Keyframe, outlines: Outlines) -> Outlines:
         for known, mask in self._grasps.regained(keyframe, outlines):
             instance, known.is_sure = known.whole.instance, True

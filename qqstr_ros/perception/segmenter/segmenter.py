@@ -20,7 +20,7 @@ from qqstr_ros.perception.segmenter.keyframe import Keyframe
 from qqstr_ros.perception.segmenter.limbs import Backdrop
 from qqstr_ros.perception.segmenter.models import Models
 from qqstr_ros.perception.segmenter.objects import Objects
-from qqstr_ros.perception.segmenter.outlines import Outlines, area_of
+from qqstr_ros.perception.segmenter.outlines import Outlines, area_of, grown, opened
 from qqstr_ros.perception.segmenter.refining import outlined, with_outlines
 from qqstr_ros.perception.segmenter.targets import Targets
 from qqstr_ros.perception.view import View
@@ -89,6 +89,16 @@ class Segmenter:
         """For each working pixel of the latest frame, more than 0 if it is an object's."""
         assert self._outlines is not None
         return self._outlines.owners
+
+    def unreported(self) -> np.ndarray:
+        """The raised working pixels that may prove to be an object: not searched yet, or on probation."""
+        assert self._outlines is not None
+        view, owners = self._outlines.view, self._outlines.owners
+        if self._objects is None:
+            return np.zeros_like(view.raised)
+        is_young = [view.frame.time < each.instance.shown_from for each in self._outlines.templates]
+        unsearched = self._objects.unsearched(view) & ~grown(owners > 0, 2)
+        return opened(view.raised & (unsearched | np.array([False, *is_young])[owners]))
 
     def outline(self, found: Detections) -> Detections:
         assert self._outlines is not None
