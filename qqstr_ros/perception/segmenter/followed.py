@@ -21,6 +21,7 @@ _SURE = 0.6  # the model's estimate of a mask's IoU, from which a view is rememb
 _WHOLE = 0.8  # share of its area that an uncovered object keeps
 _SLIVER = 0.3  # likewise, under which a view says too little to be remembered
 _HELD, _UNDISTURBED = 0.85, 0.97  # shares of its pixels that were found again
+_GROWING = 1.2  # times its area at the keyframe before
 _GLIMPSE = 0.05  # share of its area
 _LONGEST = 0.39  # seconds for which it is carried, however well it fits
 
@@ -39,6 +40,7 @@ class Followed:
     good_view: Reading | None = None  # of this keyframe, until it has joined `latest`
     asked: float = -np.inf  # when the model last looked for it
     last_sight: tuple[View, np.ndarray] | None = None  # the latest in which the model saw any of it
+    shown_before: int = 0  # pixels, at the keyframe before
     holds_target: bool = False  # one is believed to be in it or behind it
     conduct: Conduct = field(default_factory=Conduct)
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))  # rows and columns a second
@@ -52,6 +54,10 @@ class Followed:
         return bool(self.mask.sum() > _WHOLE * self.whole.sum())
 
     @property
+    def is_emerging(self) -> bool:
+        return area_of(self.mask) > _GROWING * self.shown_before
+
+    @property
     def memories(self) -> list[Memory]:
         return [self.first, *self.latest]
 
@@ -63,7 +69,8 @@ class Followed:
             may_show = self.is_target and (last is None or self._has_gained(last, carried.view))
             return is_overdue or time - self.seen < RECENT or may_show
         has_stirred = template.fit < _UNDISTURBED or template.shift.any()
-        return not self.latest or template.fit < _HELD or bool(is_overdue and has_stirred)
+        may_grow = template.shift.any() and not self.is_whole  # the carried mask knows only the part that showed
+        return may_grow or not self.latest or template.fit < _HELD or bool(is_overdue and has_stirred)
 
     def _has_gained(self, before: View, after: View) -> bool:
         """Whether more of the picture has its colours than before."""
@@ -75,6 +82,7 @@ class Followed:
     def predict(self, keyframe: Keyframe, elapsed: float) -> bool:
         """Move it as it was carried. False if that will do, so that the model need not be asked."""
         template = keyframe.carried.template_of(self.instance.number)
+        self.shown_before = area_of(self.mask)
         if template is not None:  # however long ago the last keyframe was, it has been carried until just now
             self.seen = keyframe.time
         rows, columns = self.velocity * min(elapsed, _LONGEST) * (keyframe.time - self.seen < RECENT)

@@ -129,7 +129,9 @@ class Targets:
         }
         for each in disturbed:
             each.mask = np.zeros_like(each.mask)
-        for each, (reading, look, _) in sorted(claims.items(), key=lambda item: -item[1].likeness):
+        merits = {each: claim.likeness + overlap(claim.reading.mask, each.whole) / 2 for each, claim in claims.items()}
+        for each in sorted(merits, key=lambda each: -merits[each]):
+            reading, look, _ = claims[each]
             if not any(_are_one(reading.mask, other.mask) for other in self.followed):
                 each.see(reading, look, keyframe.time)
 
@@ -137,11 +139,12 @@ class Targets:
         carried = keyframe.carried.mask_of(each.instance.number)
         reading = max(readings, key=lambda it: it.quality + _CONTINUITY * overlap(it.mask, carried))
         template = keyframe.carried.template_of(each.instance.number)
+        rivals = [reading]
         if template and template.fit > _CARRIED and reading.mask.any() and not (reading.mask & grown(carried, 2)).any():
-            box = box_of(carried)  # it is still where it was carried, and the memory has leapt to a look-alike
-            reading = best_fitting(reading.window.in_boxes(box[None])[0], box)[1]
-        reading = reading.joined_to(grown(each.whole | carried, 3))
-        claim = self._weigh(keyframe, each, reading, 0.0)
+            box = box_of(carried)  # either the memory or the carried mask has leapt to a look-alike
+            rivals.append(best_fitting(reading.window.in_boxes(box[None])[0], box)[1])
+        claims = (self._weigh(keyframe, each, it.joined_to(grown(each.whole | carried, 3)), 0.0) for it in rivals)
+        claim = max(filter(None, claims), key=lambda it: it.likeness, default=None)
         if claim is None and each.is_target and keyframe.time - each.seen > RECENT:
             # The model's memory favours the old place. Elsewhere there may be a look-alike, so that needs more proof.
             (readings,) = keyframe.whole.in_boxes(likeliest_box(keyframe.view, *each.last_whole)[None])
@@ -157,7 +160,7 @@ class Targets:
         likeness = each.gallery.likeness(look, reading.quality)
         if each.is_target:  # a cover of its own colour is larger than it was
             likeness -= _SWELLING * np.log(max(area_of(reading.mask) / area_of(each.last_whole[1]), 1))
-        return _Claim(reading, look, likeness + overlap(reading.mask, each.whole) / 2) if likeness > least else None
+        return _Claim(reading, look, likeness) if likeness > least else None
 
     def _find_covers(self, keyframe: Keyframe) -> None:
         places = np.zeros_like(keyframe.carried.owners, np.uint8)
@@ -170,7 +173,8 @@ class Targets:
             if (near & (each.mask | each.whole)).any():
                 each.needed = keyframe.time
             each.holds_target = share_in(hiding, each.whole) > 0.5
-            if (each.is_target or each.holds_target) and keyframe.time - each.seen < RECENT and not each.is_whole:
+            is_being_covered = keyframe.time - each.seen < RECENT and not (each.is_whole or each.is_emerging)
+            if (each.is_target or each.holds_target) and is_being_covered:
                 self._add_cover(keyframe, each)
             if each.mask.any():
                 each.instance = each.conduct.observe(keyframe, each.instance, each.mask)

@@ -8,6 +8,7 @@ from qqstr_ros.srr.filtering.records import HISTORY
 from qqstr_ros.srr.records import Track, World
 
 TIME, CENTER_X, CENTER_Y, WIDTH, HEIGHT, ALTITUDE = range(6)
+_DEEPEST_CUT = 0.7  # share of its size by which a cut can shift an object
 _SPACING = 0.03  # seconds: the ring then spans over a second at any frame rate
 
 
@@ -73,9 +74,13 @@ def fit_motion(world: World, track: Track, axis: int) -> tuple[float, float, flo
         count, mean_time, mean, slope, end_slope, curve, curve_error, misfit = _fit_parabola(track, axis, first, window)
         if count < 4 or misfit > noise * noise * (count + 3):
             break
-        velocity, acceleration = (end_slope, curve) if abs(curve) > 3 * noise * curve_error else (slope, 0.0)
+        fitted = (end_slope, curve) if abs(curve) > 3 * noise * curve_error else (slope, 0.0)
         if first:
-            position = mean + (slope + velocity) / 2 * (_sample(track, 0, TIME) - mean_time)
+            reached = mean + (slope + fitted[0]) / 2 * (_sample(track, 0, TIME) - mean_time)
+            if abs(reached - track.seen_center[axis]) > _DEEPEST_CUT * track.size[axis]:
+                break  # it has stopped or turned since those samples
+            position = reached
+        velocity, acceleration = fitted
         window *= 1.7
     return position, velocity, acceleration
 
@@ -89,7 +94,7 @@ def _first_sound_sample(track: Track, axis: int) -> int:
     for age in range(track.samples - 4):
         if _sample(track, age, TIME) <= track.mostly_seen:
             travel = abs(_sample(track, 0, CENTER_X + axis) - _sample(track, age, CENTER_X + axis))
-            return age if travel < 0.7 * track.size[axis] else 0  # no cut explains so long a way
+            return age if travel < _DEEPEST_CUT * track.size[axis] else 0
     return 0
 
 
