@@ -22,7 +22,7 @@ from qqstr_ros.srr.filtering.readings import (
 from qqstr_ros.srr.filtering.records import MODES, XX, X
 from qqstr_ros.srr.filtering.sizes import edge_noise, follow_scale, is_supple, learn_noise, size_has_changed
 from qqstr_ros.srr.grid import Grid
-from qqstr_ros.srr.measures import chance, scale_of, speed_of
+from qqstr_ros.srr.measures import chance, is_watched, scale_of, speed_of
 from qqstr_ros.srr.records import Track, World
 
 _SHAPE_DRIFT = 5e-4  # variance of one size, for each stride that it travels
@@ -88,6 +88,10 @@ def _take_axis(world: World, track: Track, detection: Detection, axis: int, sliv
     variance = track.size_variance[axis] + 2 * noise
     odds = size_odds(size, seen, variance, low_cover, high_cover, emerging_of(world, track, axis))
     reading, center, spread = _read(track, detection, axis, odds, variance, noise)
+    # The segmenter reports whatever covers a target, so that an end with no cover is the target's own.
+    if is_watched(track) and reading != WHOLE and seen < size and abs(low_cover - high_cover) > 0.8:
+        reading = LOW_OFF if low_cover > high_cover else HIGH_OFF
+        center, spread = middle + _TOWARDS[reading] * (seen - size), 1.5 * noise
 
     if size_has_changed(world, track, axis, reading, seen, (0.0, low_cover, high_cover, covered)[reading]):
         if not track.whole[axis] and abs(low_cover - high_cover) > 0.5:
