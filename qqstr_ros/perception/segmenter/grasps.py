@@ -41,7 +41,7 @@ class Grasps:
         found: list[tuple[Known, np.ndarray]] = []
         if (intruders := keyframe.request.intruders) is None:
             return found
-        free = grown(intruders, 3) & (outlines.owners == 0)
+        free = (grown(intruders, 3) | (keyframe.view.depth == 0)) & (outlines.owners == 0)
         for number, (each, holder) in self._held.items():
             hand, shown = outlines.mask_of(holder), outlines.mask_of(number)
             if area_of(shown) > _LITTLE * len(each.whole.pixels) or not hand.any():
