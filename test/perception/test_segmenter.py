@@ -8,9 +8,12 @@ import pytest
 from perception.drawn import RED, best_overlap, frames_of, perceive, picture
 
 from qqstr_ros import Detections, InputError, Parameters, Pipeline
+from qqstr_ros.evaluation.permanence import compare, tracks_table
+from qqstr_ros.perception.segmenter.outlines import opened
 from qqstr_ros.perception.stage import Perception
 from qqstr_ros.scene.detection_rows import overlaps
 from qqstr_ros.scene.patches import INNER, MARGIN, Owner
+from qqstr_ros.sim.scenes import make_scene
 from qqstr_ros.sources import open_source
 
 pytest.importorskip("transformers", reason="needs the neural extra")
@@ -90,3 +93,20 @@ def test_a_target_in_colour_alone_names_the_extra_that_it_needs(monkeypatch):
         monkeypatch.setattr(f"qqstr_ros.perception.{module}.is_installed", lambda: False)
     with pytest.raises(InputError, match=r"a target in colour alone needs the 'neural' extra"):
         perceive(frames_of([picture(((20, 20, 30, 30), RED))]), targets=(20, 20, 30, 30))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 6])  # cups that hardly show in the hands; arms that cross
+def test_like_cups_keep_their_identities_while_two_hands_shuffle_them(seed):
+    scene = make_scene("shell_game", seed, size=(320, 240), fps=15)
+    history = list(map(Pipeline(Parameters(pose={"hands": 0})).update, scene.frames(masks=False)))
+    rows = compare(scene.truth, tracks_table(history))
+    assert rows[rows["state"] != "visible"]["in_box"].mean() > 0.7
+
+
+def test_opening_a_mask_removes_hairs_and_shifts_nothing():
+    mask = np.zeros((8, 8), bool)
+    mask[2:4, 2:6] = True
+    hairy = mask.copy()
+    hairy[4:, 3] = True
+    assert np.array_equal(opened(hairy), mask)
