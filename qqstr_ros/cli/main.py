@@ -35,7 +35,7 @@ class _Parser(argparse.ArgumentParser):
 def main(words: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 if it finished, 2 for bad input, 1 for no match or a failure, 130 if interrupted."""
     words = sys.argv[1:] if words is None else list(words)
-    atexit.register(gc.freeze)  # collecting numba's objects on the way out would take a third of a second
+    atexit.register(_leave_quickly)
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as Ctrl-C does
     try:
         arguments = _parser(words[0] if words else None).parse_args(words)
@@ -50,6 +50,12 @@ def main(words: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def _leave_quickly() -> None:
+    """Collecting numba's objects takes a third of a second. But Triton, which torch loads, lists any that are left."""
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:

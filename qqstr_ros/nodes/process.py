@@ -38,6 +38,7 @@ def main(name: str, make: Callable[[], Any] | None = None) -> None:
         if name != MANAGER and node.active != was_active:
             # A full collection among the models' and the memory's objects would take several frames.
             (gc.freeze if (was_active := node.active) else gc.unfreeze)()
+    gc.unfreeze()
     if name == MANAGER:
         done, deadline = node.bring_down(), time.monotonic() + _GRACE / 2
         while not done.done() and time.monotonic() < deadline:

@@ -38,7 +38,7 @@ def test_a_hand_takes_the_place_of_the_detectors_own_and_joins_every_part():
 @pytest.mark.skipif(find_spec("mediapipe") is not None, reason="the hands extra is installed")
 def test_without_the_extra_it_says_so_once(caplog):
     finder = HandFinder(PoseParameters())
-    with caplog.at_level(logging.INFO, "qqstr_ros"):
+    with caplog.at_level(logging.DEBUG, "qqstr_ros"):
         assert [len(finder.update(frame)) for frame in frames_of([picture()] * 3)] == [0, 0, 0]
     assert caplog.messages == ["no hand keypoints: they need the 'hands' extra, on Python 3.12 or older"]
 

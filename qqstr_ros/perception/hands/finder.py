@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -39,7 +40,8 @@ class HandFinder:
             return
         if find_spec("mediapipe") is None:
             self._wanted = False
-            _LOG.info("no hand keypoints: they need the 'hands' extra, on Python 3.12 or older")
+            level = logging.INFO if sys.version_info < (3, 13) else logging.DEBUG  # else the user can do nothing
+            _LOG.log(level, "no hand keypoints: they need the 'hands' extra, on Python 3.12 or older")
             return
         from mediapipe.python.solutions import hands
 
