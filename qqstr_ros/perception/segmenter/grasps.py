@@ -15,6 +15,7 @@ _AREAS = 0.1, 1.5  # times its whole area
 _LIKELIER = 3.0  # times
 _LITTLE = 0.3  # share of it that may still show
 _LARGEST = 0.2  # metres across what a hand can hide
+_MOST = 8  # objects, as a robot's arm never leaves
 _APART = 8  # working pixels
 
 
@@ -25,10 +26,9 @@ class Grasps:
     def observe(self, keyframe: Keyframe, outlines: Outlines, known: dict[int, Known], limbs: Collection[int]) -> None:
         """An object stays with the first hand that touched it, until the two are seen apart or the hand has gone."""
         hands = {number: outlines.mask_of(number) for number in limbs}
-        self._held = {number: grasp for number, grasp in self._held.items() if grasp[1] in hands}
-        for number in (
-            it for it, each in known.items() if hands and not (it in hands or is_agent(each.whole.instance))
-        ):
+        self._held = dict([(number, grasp) for number, grasp in self._held.items() if grasp[1] in hands][-_MOST:])
+        things = [number for number, each in known.items() if not (number in hands or is_agent(each.whole.instance))]
+        for number in things if hands else ():
             mask, (_, holder) = outlines.mask_of(number), self._held.pop(number, (None, 0))
             if not (holder and (not hands[holder].any() or (grown(mask, _APART) & hands[holder]).any())):
                 holder = next((hand for hand, own in hands.items() if are_touching(keyframe, mask, own)), 0)

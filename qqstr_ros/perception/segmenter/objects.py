@@ -58,7 +58,7 @@ class Objects:
         others = {instance.number for instance, _ in followed}
         templates = [each for each in keyframe.carried.templates if each.instance.number in self._known.keys() - others]
         outlines = keyframe.carried.redrawn([*followed, *refreshed(keyframe, templates, self._known)])
-        outlines = self._awaken(keyframe, self._regain(keyframe, self._limbs.returned(keyframe, outlines)))
+        outlines = self._awaken(keyframe, self._regain(keyframe, self._limbs.returned(keyframe, outlines), others))
         outlines = self._limbs.completed(keyframe, outlines, self._known, self._scene or keyframe.view)
         outlines, tips = with_new_limbs(keyframe, outlines)
         self.is_pending = keyframe.time < self._next_search
@@ -72,9 +72,11 @@ class Objects:
         """The pixels that have changed since the last search."""
         return np.ones_like(view.raised) if self._searched is None else changes(self._searched, view)
 
-    def _regain(self, keyframe: Keyframe, outlines: Outlines) -> Outlines:
+    def _regain(self, keyframe: Keyframe, outlines: Outlines, others: set[int]) -> Outlines:
         for known, mask in self._grasps.regained(keyframe, outlines):
             instance, known.is_sure = known.whole.instance, True
+            if instance.number in others:  # it has been made a target since
+                continue
             outlines = outlines.redrawn([(instance, mask), *((it.instance, None) for it in outlines.templates)])
             self._known[instance.number] = known
             for portrait in [it for it in self._dormant if it.template.instance.number == instance.number]:
