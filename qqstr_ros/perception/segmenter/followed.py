@@ -68,6 +68,8 @@ class Followed:
         if template is None:
             may_show = self.is_target and (last is None or self._has_gained(last, carried.view))
             return is_overdue or time - self.seen < RECENT or may_show
+        if self.holds_target:  # a twin that passes before it fits its carried mask as well
+            return True
         has_stirred = template.fit < _UNDISTURBED or template.shift.any()
         may_grow = template.shift.any() and not self.is_whole  # the carried mask knows only the part that showed
         return may_grow or not self.latest or template.fit < _HELD or bool(is_overdue and has_stirred)
