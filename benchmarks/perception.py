@@ -19,6 +19,7 @@ from qqstr_ros.perception.detectors.hub_model import HubModel
 from qqstr_ros.perception.hands.finder import HandFinder
 from qqstr_ros.perception.hub import is_installed
 from qqstr_ros.perception.stage import Perception
+from qqstr_ros.pipeline import Pipeline
 from qqstr_ros.scene.parameters.perception import DetectorParameters, PoseParameters
 from qqstr_ros.sim.scenes import make_scene
 from qqstr_ros.sources import open_source
@@ -72,8 +73,12 @@ def time_stages() -> None:
             perception = Perception(DetectorParameters(detector=detector, **settings))
             perception.warm_up()
             perception.expect_pictures()
+            step = perception.update
+            if settings:  # only the tracks say which cover hides the target, and that one costs most
+                step = Pipeline(Parameters(detector=settings)).update
+                step(frames.pop(0))
             size = "x".join(map(str, frames[0].camera.size))
-            print(f"| {detector} | {name} | {size} | {milliseconds(perception.update, frames):.1f} |")
+            print(f"| {detector} | {name} | {size} | {milliseconds(step, frames):.1f} |")
     if frames and find_spec("mediapipe"):
         finder = HandFinder(PoseParameters())
         finder.warm_up()
